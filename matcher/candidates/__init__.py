@@ -1,0 +1,1 @@
+"""Stages that propose pairs of classes."""

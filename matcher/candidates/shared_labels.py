@@ -1,0 +1,14 @@
+"""Pairs of classes that have a label in common."""
+
+import numpy as np
+
+from matcher.arrays import entries
+from matcher.pairs import Pairs
+from matcher.task import Task
+
+
+def shared_labels(task: Task, pairs: Pairs) -> Pairs:
+    source, target = task.sides
+    left, right = entries((task.labels.matrix[source] @ task.labels.matrix[target].T).tocsr())
+    ones = np.ones(len(left))
+    return pairs.including(left, right + target.start, shared_label=ones, confidence=ones)

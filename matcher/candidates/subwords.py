@@ -1,0 +1,39 @@
+"""BERTMap's sub-word inverted index."""
+
+from itertools import chain
+
+import numpy as np
+from scipy.sparse import diags_array
+from sparse_dot_topn import sp_matmul_topn
+
+from matcher.arrays import Floats, Ints, Sparse, entries, incidence
+from matcher.pairs import Pairs
+from matcher.task import Task
+
+# A token that every class has scores 0, which a sparse product would drop; it still makes a candidate.
+_LEAST_IDF = 1e-9
+
+
+def subword_index(task: Task, pairs: Pairs) -> Pairs:
+    """Give each class the classes of the other side with which it shares the most informative tokens.
+
+    The scores `src2tgt` and `tgt2src` say in which direction a pair is a candidate, and how good a one.
+    """
+    tokens = task.bert.tokenise(task.labels.texts)
+    text = np.repeat(np.arange(len(tokens)), [len(row) for row in tokens])
+    token = np.fromiter(chain.from_iterable(tokens), np.int64)
+    has_token = task.labels.matrix @ incidence(text, token, (len(tokens), int(token.max(initial=0)) + 1))
+    has_token.data[:] = 1
+    (source, target), count = task.sides, task.settings.prediction.candidates
+    left, right, score = best_by_idf(has_token[source], has_token[target], count)
+    pairs = pairs.including(left, right + target.start, src2tgt=score)
+    right, left, score = best_by_idf(has_token[target], has_token[source], count)
+    return pairs.including(left, right + target.start, tgt2src=score)
+
+
+def best_by_idf(queries: Sparse, keys: Sparse, count: int) -> tuple[Ints, Ints, Floats]:
+    """For each query, the keys with the highest sum of log10(keys / keys with the token) over shared tokens."""
+    idf = np.log10(keys.shape[0] / np.maximum(keys.sum(axis=0, dtype=np.float64), 1))
+    index = (diags_array(np.maximum(idf, _LEAST_IDF)) @ keys.T).tocsr()
+    best = sp_matmul_topn(queries.astype(np.float64), index, top_n=min(count, keys.shape[0]), n_threads=-1)
+    return *entries(best), best.data

@@ -1,0 +1,1 @@
+"""Synonym and non-synonym pairs of labels, to train on."""

@@ -1,0 +1,66 @@
+"""What matching needs to know of an ontology. Entities are integers: their places in `entities`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from matcher.arrays import Ints, Sparse, incidence
+
+
+class LabelKind(IntEnum):
+    """From the most to the least reliable."""
+
+    PREFERRED = 0
+    EXACT = 1
+    RELATED = 2
+    NARROW = 3
+    BROAD = 4
+
+
+class Label(NamedTuple):
+    kind: LabelKind
+    text: str
+    language: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Ontology:
+    """Everything is sorted, so the order of statements in the file leaves no trace."""
+
+    iri: str
+    entities: tuple[str, ...]
+    labels: tuple[tuple[Label, ...], ...]
+    is_a: Ints
+    """Rows of (class, parent)."""
+    part_of: Ints
+    """Rows of (part, whole)."""
+    disjoint: tuple[tuple[int, ...], ...]
+    """Groups of pairwise disjoint classes."""
+
+    def __post_init__(self) -> None:
+        self.is_a.flags.writeable = self.part_of.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+    def graph(self, *edges: Ints) -> Sparse:
+        """The adjacency matrix of some lists of edges."""
+        rows = np.concatenate(edges)
+        return incidence(rows[:, 0], rows[:, 1], (len(self), len(self)))
+
+
+def join(ontologies: Sequence[Ontology]) -> Ontology:
+    """The ontologies side by side, each numbered on from the one before."""
+    shifted = list(zip(ontologies, accumulate(map(len, ontologies), initial=0), strict=False))
+    return Ontology(
+        iri="",
+        entities=tuple(entity for ontology in ontologies for entity in ontology.entities),
+        labels=tuple(labels for ontology in ontologies for labels in ontology.labels),
+        is_a=np.concatenate([ontology.is_a + start for ontology, start in shifted]),
+        part_of=np.concatenate([ontology.part_of + start for ontology, start in shifted]),
+        disjoint=tuple(tuple(c + start for c in group) for ontology, start in shifted for group in ontology.disjoint),
+    )

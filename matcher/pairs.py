@@ -1,0 +1,57 @@
+"""The table of candidate pairs that flows through the stages."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from alignment_format.files import InputError
+from matcher.arrays import Floats, Ints, Mask
+
+CONFIDENCE = "confidence"
+
+
+def pair_keys(source: Ints, target: Ints) -> Ints:
+    """One integer for each pair, ordered by source and then target."""
+    return source.astype(np.int64) << 32 | target
+
+
+def split_keys(keys: Ints) -> tuple[Ints, Ints]:
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Distinct pairs of classes in order, with named scores. NaN means that a stage did not score the pair."""
+
+    source: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    target: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    scores: Mapping[str, Floats] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __getitem__(self, name: str) -> Floats:
+        if name not in self.scores:
+            raise InputError(f"No earlier stage gives the score {name!r}. Check the order of the `stages` setting.")
+        return self.scores[name]
+
+    @property
+    def keys(self) -> Ints:
+        return pair_keys(self.source, self.target)
+
+    def scored(self, **scores: Floats) -> "Pairs":
+        return Pairs(self.source, self.target, {**self.scores, **scores})
+
+    def where(self, keep: Mask) -> "Pairs":
+        return Pairs(self.source[keep], self.target[keep], {name: s[keep] for name, s in self.scores.items()})
+
+    def including(self, source: Ints, target: Ints, **scores: Floats) -> "Pairs":
+        """These pairs and the given ones, which bring scores of their own."""
+        old, new = self.keys, pair_keys(source, target)
+        keys, place = np.unique(np.concatenate([old, new]), return_inverse=True)
+        columns = {name: np.full(len(keys), np.nan) for name in (*self.scores, *scores)}
+        for given, rows in ((self.scores, place[: len(old)]), (scores, place[len(old) :])):
+            for name, values in given.items():
+                columns[name][rows] = values
+        return Pairs(*split_keys(keys), columns)

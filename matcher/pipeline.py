@@ -1,0 +1,60 @@
+"""The stages in order: ontologies, candidate pairs, named scores, selected mappings, alignment."""
+
+import logging
+from collections.abc import Sequence
+from functools import partial
+
+from alignment_format import Alignment, InputError
+from alignment_format.files import check_new_folder
+from matcher.candidates.shared_labels import shared_labels
+from matcher.candidates.subwords import subword_index
+from matcher.output import to_alignment
+from matcher.pairs import Pairs
+from matcher.refinement.best_per_class import best_per_class, threshold
+from matcher.scoring.baselines import edit_similarity, embedding_cosine
+from matcher.scoring.classifier import classifier
+from matcher.scoring.string_match import string_match
+from matcher.settings import StageName
+from matcher.task import Stage, Task
+
+log = logging.getLogger(__name__)
+
+STAGES: dict[StageName, Stage] = {
+    "shared-labels": shared_labels,
+    "subword-index": subword_index,
+    "string-match": string_match,
+    "edit-similarity": edit_similarity,
+    "mean-embeds": partial(embedding_cosine, pooling="mean"),
+    "cls-embeds": partial(embedding_cosine, pooling="cls"),
+    "classifier": classifier,
+    "best-per-class": best_per_class,
+    "threshold": threshold,
+}
+_FINE_TUNING = {"classifier"}
+
+
+def align(task: Task) -> Alignment:
+    return to_alignment(task, run(task, task.settings.stages))
+
+
+def run(task: Task, stages: Sequence[StageName]) -> Pairs:
+    _check(task, stages)
+    log.info("Matching %d source classes with %d target classes.", len(task.source), len(task.target))
+    pairs = Pairs()
+    for name in stages:
+        pairs = STAGES[name](task, pairs)
+        log.debug("After %s: %d pairs.", name, len(pairs))
+    if task.save_model:
+        task.bert.save(task.save_model)
+    return pairs
+
+
+def _check(task: Task, stages: Sequence[StageName]) -> None:
+    """Whatever could stop the run must stop it before the long work."""
+    fine_tunes = not _FINE_TUNING.isdisjoint(stages)
+    if task.save_model:
+        if not fine_tunes:
+            raise InputError("This preset tunes no model, so there is none to save. Use --preset default or paper.")
+        check_new_folder(task.save_model)
+    if fine_tunes and not task.bert.knows_synonyms and task.settings.training.max_steps == 0:
+        raise InputError("With 0 training steps the model must be tuned already. Give one that --save-model wrote.")

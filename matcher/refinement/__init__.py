@@ -1,0 +1,1 @@
+"""Stages that weigh pairs against each other and choose the mappings."""

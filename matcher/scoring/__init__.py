@@ -1,0 +1,1 @@
+"""Stages that add a named score to each pair."""

@@ -1,0 +1,42 @@
+"""The scorers that the BERTMap paper compares itself with."""
+
+from typing import Literal
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
+
+from matcher.arrays import Floats, row_dots, unit
+from matcher.pairs import Pairs
+from matcher.scoring.string_match import score_the_rest
+from matcher.task import Task
+
+_BLOCK = 50_000
+
+
+def edit_similarity(task: Task, pairs: Pairs) -> Pairs:
+    """The highest normalised Levenshtein similarity of any two labels."""
+    labels = task.labels
+    texts = np.array(labels.texts, object)[labels.text]
+
+    def score(rest: Pairs) -> Floats:
+        best = np.zeros(len(rest))
+        for start in task.progress(range(0, len(rest), _BLOCK), "Comparing labels"):
+            pair, left, right = labels.cross(rest.source[start : start + _BLOCK], rest.target[start : start + _BLOCK])
+            similarity = cpdist(texts[left], texts[right], scorer=Levenshtein.normalized_similarity, workers=-1)
+            np.maximum.at(best, start + pair, similarity.astype(np.float64))
+        return best
+
+    return score_the_rest(pairs, "edit_similarity", score)
+
+
+def embedding_cosine(task: Task, pairs: Pairs, pooling: Literal["mean", "cls"]) -> Pairs:
+    """The cosine of class vectors, each the average of its labels' vectors from the untuned model."""
+
+    def score(rest: Pairs) -> Floats:
+        owned = task.labels.matrix[: task.sides[1].stop]
+        used = np.unique(owned.indices)
+        embeddings = task.bert.embed([task.labels.texts[i] for i in used], pooling, task.progress)
+        return row_dots(unit(owned[:, used] @ embeddings), rest.source, rest.target)
+
+    return score_the_rest(pairs, f"{pooling}_embeds", score)

@@ -1,0 +1,143 @@
+"""Every number that matters, and the presets. docs/settings.md describes each for users."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from alignment_format.files import InputError, Location, local_path, open_input
+
+Count = Annotated[int, Meta(ge=0)]
+Size = Annotated[int, Meta(ge=1)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Positive = Annotated[float, Meta(gt=0, le=1e6)]
+MappingSet = Literal["src2tgt", "tgt2src", "combined"]
+StageName = Literal[
+    "shared-labels",
+    "subword-index",
+    "string-match",
+    "edit-similarity",
+    "mean-embeds",
+    "cls-embeds",
+    "classifier",
+    "best-per-class",
+    "threshold",
+]
+
+_OBO = "http://purl.obolibrary.org/obo/"
+_OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+_SKOS = "http://www.w3.org/2004/02/skos/core#"
+
+
+class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of the settings file."""
+
+
+class Labels(Section, frozen=True):
+    """The annotation properties that give each kind of label."""
+
+    preferred: tuple[str, ...] = ("http://www.w3.org/2000/01/rdf-schema#label", f"{_SKOS}prefLabel")
+    exact: tuple[str, ...] = (f"{_OBO_IN_OWL}hasExactSynonym", f"{_SKOS}altLabel", f"{_OBO}IAO_0000118")
+    related: tuple[str, ...] = (f"{_OBO_IN_OWL}hasRelatedSynonym", f"{_OBO_IN_OWL}hasSynonym", f"{_SKOS}hiddenLabel")
+    narrow: tuple[str, ...] = (f"{_OBO_IN_OWL}hasNarrowSynonym",)
+    broad: tuple[str, ...] = (f"{_OBO_IN_OWL}hasBroadSynonym",)
+
+
+class Corpora(Section, frozen=True):
+    ids: bool = True
+    soft_negatives: Count = 2
+    hard_negatives: Count = 2
+    trim_background: bool = True
+    validation_share: Annotated[float, Meta(ge=0, lt=1)] = 0.2
+
+
+class Training(Section, frozen=True):
+    epochs: Positive = 3.0
+    max_steps: Count | None = None
+    batch_size: Size = 32
+    learning_rate: Positive = 5e-5
+    warmup_share: Share = 0.06
+    validate_every: Positive = 0.1
+
+
+class Bert(Section, frozen=True):
+    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    device: str = "auto"
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    max_tokens: Annotated[int, Meta(ge=8)] = 128
+    batch_tokens: Size = 2048
+
+
+class Prediction(Section, frozen=True):
+    candidates: Size = 200
+    string_match: bool = True
+    mapping_set: MappingSet = "combined"
+
+
+class Settings(Section, frozen=True):
+    stages: Annotated[tuple[StageName, ...], Meta(min_length=1)] = (
+        "subword-index",
+        "string-match",
+        "classifier",
+        "best-per-class",
+    )
+    threshold: Share = 0.999
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    labels: Labels = Labels()
+    corpora: Corpora = Corpora()
+    training: Training = Training()
+    bert: Bert = Bert()
+    prediction: Prediction = Prediction()
+
+    def changed(self, changes: Mapping[str, Any], origin: str = "the settings") -> "Settings":
+        """A checked copy, with changes shaped like the settings file. None leaves a value as it is."""
+        try:
+            return msgspec.convert(_merged(msgspec.to_builtins(self), changes), Settings)
+        except msgspec.ValidationError as error:
+            problem = str(error).replace("`$.", "`")
+            raise InputError(
+                f"In {origin}: {problem}. docs/settings.md lists the settings and their values."
+            ) from error
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        if isinstance(value, Mapping) and isinstance(base.get(key), Mapping):
+            merged[key] = _merged(base[key], value)
+        elif value is not None:
+            merged[key] = value
+    return merged
+
+
+def _baseline(scorer: StageName, threshold: float) -> Settings:
+    return Settings(stages=("subword-index", "string-match", scorer, "best-per-class"), threshold=threshold)
+
+
+PRESETS = {
+    "default": Settings(
+        threshold=0.95, training=Training(max_steps=600, learning_rate=1e-4), prediction=Prediction(candidates=5)
+    ),
+    "paper": Settings(bert=Bert(model="emilyalsentzer/Bio_ClinicalBERT")),
+    "string-match": Settings(stages=("shared-labels", "threshold")),
+    "edit-similarity": _baseline("edit-similarity", 0.9),
+    "mean-embeds": _baseline("mean-embeds", 0.95),
+    "cls-embeds": _baseline("cls-embeds", 0.98),
+}
+
+
+def load_settings(preset: str = "default", config: Location | None = None) -> Settings:
+    """A preset, changed by a TOML file if one is given."""
+    if preset not in PRESETS:
+        raise InputError(f"There is no preset {preset!r}. Choose one of: {', '.join(PRESETS)}.")
+    if config is None:
+        return PRESETS[preset]
+    path = local_path(config)
+    with open_input(path) as stream:
+        try:
+            changes = tomllib.loads(stream.read().decode("utf-8-sig"))
+        except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+            raise InputError(f"{path} is not TOML in UTF-8: {error}. docs/settings.md has an example.") from error
+    return PRESETS[preset].changed(changes, str(path))

@@ -1,0 +1,99 @@
+"""Running and scoring every case of a local track."""
+
+import csv
+import io
+import logging
+import resource
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, dataclass, fields, replace
+from functools import partial
+from pathlib import Path
+
+from alignment_format import InputError, write_alignment
+from alignment_format.files import check_writable, write_whole
+from matcher.pipeline import align
+from oaei_wrapper.job import Options
+from oaei_wrapper.protocol import Protocol, follow, save_curves
+from oaei_wrapper.track import Case
+from oaei_wrapper.worker import run_isolated
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Result:
+    task: str
+    precision: float | None = None
+    recall: float | None = None
+    f1: float | None = None
+    seconds: float | None = None
+    peak_mb: int | None = None
+    protocol: str | None = None
+    mapping_set: str | None = None
+    threshold: float | None = None
+    test_f1: float | None = None
+    error: str | None = None
+
+
+def run_track(
+    cases: Sequence[Case],
+    options: Options,
+    protocol: Protocol | None,
+    output: Path,
+    prepare: Callable[[], None] | None = None,
+) -> Iterator[Result]:
+    """Run each case in its own process, keeping its alignment and the results so far in `output`."""
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {output}: {error.strerror}. Choose another with -o.") from error
+    check_writable(output / "results.csv")
+    results = []
+    for case in cases:
+        log.info("Task %s", case.name)
+        try:
+            results.append(run_isolated(partial(_run_case, case, options, protocol, output), prepare))
+        except Exception as error:  # One bad task must not cost the others' results.
+            cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            results.append(Result(case.name, error=cause))
+        write_whole(output / "results.csv", _csv(results))
+        yield results[-1]
+
+
+def _run_case(case: Case, options: Options, protocol: Protocol | None, output: Path) -> Result:
+    reference, result = case.reference(), Result(case.name)
+    started = time.perf_counter()
+    task = options.task(case.source, case.target, case.optional("input.rdf"))
+    outcome = follow(protocol, task, reference) if protocol else None
+    alignment = outcome.alignment if outcome else align(task)
+    write_alignment(alignment, output / f"{case.name}.rdf")
+    result = replace(result, seconds=round(time.perf_counter() - started, 2), peak_mb=_peak_mb())
+    if outcome:
+        part = "whole reference" if protocol == "unsupervised" else "10% validation part"
+        save_curves(outcome, f"{case.name}: the paper's {protocol} protocol, on the {part}", output / case.name)
+        result = replace(
+            result,
+            protocol=protocol,
+            mapping_set=outcome.mapping_set,
+            threshold=outcome.threshold,
+            test_f1=round(outcome.test_score.f1, 4),
+        )
+    score = outcome.score if outcome else reference.score(alignment)
+    return replace(result, precision=round(score.precision, 4), recall=round(score.recall, 4), f1=round(score.f1, 4))
+
+
+def _peak_mb() -> int:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak >> (20 if sys.platform == "darwin" else 10)
+
+
+def _csv(results: Sequence[Result]) -> bytes:
+    table = io.StringIO()
+    rows = csv.writer(table)
+    rows.writerow(field.name for field in fields(Result))
+    for result in results:
+        # A spreadsheet would run a folder name that starts like a formula.
+        rows.writerow(f"'{v}" if isinstance(v, str) and v.startswith(tuple("=+-@\t\r")) else v for v in astuple(result))
+    return table.getvalue().encode()

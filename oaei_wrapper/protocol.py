@@ -1,0 +1,115 @@
+"""The BERTMap paper's evaluation, which picks the mapping set and the threshold with the reference."""
+
+import csv
+import io
+import random
+from collections.abc import Set
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+
+from alignment_format import Alignment, Correspondence
+from alignment_format.files import write_whole
+from alignment_format.model import Cell
+from matcher.known import known_mappings
+from matcher.output import to_alignment
+from matcher.pipeline import STAGES, run
+from matcher.settings import MappingSet
+from matcher.task import Task
+from oaei_wrapper.scoring import Reference, Score
+
+Protocol = Literal["unsupervised", "semi-supervised"]
+Curve = dict[float, Score]
+
+TRAINING_SHARE, VALIDATION_SHARE = 0.2, 0.1
+# Finer near 1, where a fine-tuned classifier's best threshold lies.
+THRESHOLDS = sorted({i / 100 for i in range(101)} | {i / 1000 for i in range(970, 1000)} | {0.9995, 0.9999})
+
+
+@dataclass(frozen=True)
+class Outcome:
+    alignment: Alignment
+    mapping_set: MappingSet
+    threshold: float
+    score: Score
+    """On the whole reference when unsupervised, on its 70% test part otherwise."""
+    test_score: Score
+    """On the 70% under either protocol, so that the two can be compared."""
+    curves: dict[MappingSet, Curve]
+    """The scores from which the mapping set and the threshold were picked."""
+
+
+def split(reference: Reference, seed: int) -> tuple[set[Cell], set[Cell], set[Cell]]:
+    """The reference in three parts: training, validation and test."""
+    cells = sorted(reference.expected)
+    random.Random(seed).shuffle(cells)
+    first, second = (round(share * len(cells)) for share in (TRAINING_SHARE, TRAINING_SHARE + VALIDATION_SHARE))
+    return set(cells[:first]), set(cells[first:second]), set(cells[second:])
+
+
+def follow(protocol: Protocol, task: Task, reference: Reference) -> Outcome:
+    training, validation, test = split(reference, task.settings.seed)
+    choosing = scoring = reference
+    if protocol == "semi-supervised":
+        given, held_out = (
+            known_mappings(Alignment(Correspondence(*cell) for cell in sorted(cells)), task.source, task.target)
+            for cells in (training, validation)
+        )
+        task = replace(task, known=given, validation=held_out.accepted)
+        choosing, scoring = _part(reference, validation), _part(reference, test)
+    sets = _mapping_sets(task)
+    curves = {name: _curve(alignment, choosing) for name, alignment in sets.items()}
+    name, threshold = max(
+        ((name, t) for name in curves for t in THRESHOLDS), key=lambda at: (curves[at[0]][at[1]].f1, at[1])
+    )
+    best = Alignment((c for c in sets[name] if c.confidence >= threshold), task.source.iri, task.target.iri)
+    return Outcome(best, name, threshold, scoring.score(best), _part(reference, test).score(best), curves)
+
+
+def _part(reference: Reference, cells: Set[Cell]) -> Reference:
+    """A reference in which the other parts' cells count neither way."""
+    return replace(reference, expected=frozenset(cells), excluded=reference.excluded | (reference.expected - cells))
+
+
+def _mapping_sets(task: Task) -> dict[MappingSet, Alignment]:
+    """Score once, then run the selecting stage for each mapping set with no threshold."""
+    *scoring, selection = task.settings.stages
+    pairs, sets = run(task, scoring), {}
+    for name in get_args(MappingSet) if selection == "best-per-class" else ("combined",):
+        variant = replace(task, settings=task.settings.changed({"threshold": 0, "prediction": {"mapping_set": name}}))
+        sets[name] = to_alignment(variant, STAGES[selection](variant, pairs))
+    return sets
+
+
+def _curve(alignment: Alignment, reference: Reference) -> Curve:
+    counted = [c for c in alignment if reference.counts(c)]
+    confidence = np.array([c.confidence for c in counted])
+    hit = np.array([c.cell in reference.expected for c in counted], bool)
+    return {
+        t: Score(int(hit[confidence >= t].sum()), int((confidence >= t).sum()), len(reference.expected))
+        for t in THRESHOLDS
+    }
+
+
+def save_curves(outcome: Outcome, title: str, stem: Path) -> None:
+    """Plot P, R and F1 against the threshold for each mapping set, and keep the numbers beside the picture."""
+    from matplotlib.figure import Figure
+
+    figure = Figure((4.5 * len(outcome.curves) + 1, 4), layout="constrained")
+    figure.suptitle(title)
+    table, picture = io.StringIO(), io.BytesIO()
+    rows = csv.writer(table)
+    rows.writerow(["mapping_set", "threshold", "precision", "recall", "f1"])
+    for place, (name, curve) in enumerate(outcome.curves.items(), 1):
+        rows.writerows([name, t, f"{s.precision:.4f}", f"{s.recall:.4f}", f"{s.f1:.4f}"] for t, s in curve.items())
+        axes = figure.add_subplot(1, len(outcome.curves), place, title=name, xlabel="threshold λ", ylim=(0, 1.02))
+        for measure in ("precision", "recall", "f1"):
+            axes.plot(list(curve), [getattr(score, measure) for score in curve.values()], label=measure.capitalize())
+        f1, best = max((score.f1, t) for t, score in curve.items())
+        axes.plot(best, f1, "k*", markersize=12, label=f"best F1 {f1:.3f} at λ = {best:g}")
+        axes.legend(loc="lower left")
+    figure.savefig(picture, format="png", dpi=110)
+    write_whole(stem.with_name(f"{stem.name}.curves.png"), picture.getvalue())
+    write_whole(stem.with_name(f"{stem.name}.curves.csv"), table.getvalue().encode())

@@ -1,0 +1,46 @@
+"""MELT's local tracks: one folder for each test case."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from alignment_format import InputError, read_alignment
+from oaei_wrapper.scoring import Reference
+
+
+@dataclass(frozen=True)
+class Case:
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @property
+    def source(self) -> Path:
+        return self.folder / "source.rdf"
+
+    @property
+    def target(self) -> Path:
+        return self.folder / "target.rdf"
+
+    def optional(self, name: str) -> Path | None:
+        path = self.folder / name
+        return path if path.is_file() and path.stat().st_size else None
+
+    def reference(self) -> Reference:
+        reference = Reference.of(read_alignment(self.folder / "reference.rdf"))
+        if exclusion := self.optional("evaluationexclusion.rdf"):
+            reference = replace(reference, excluded=read_alignment(exclusion).cells)
+        if covered := self.optional("covered.txt"):
+            reference = replace(reference, covered=frozenset(covered.read_text("utf-8-sig").split()))
+        return reference
+
+
+def find_cases(folder: Path) -> list[Case]:
+    """The folder as one case, or the cases inside it. As in MELT, one without a reference is skipped."""
+    references = list(folder.glob("reference.rdf")) or sorted(folder.glob("*/reference.rdf"))
+    if not references:
+        raise InputError(
+            f"{folder} holds no task. Give a folder with source.rdf, target.rdf and reference.rdf, or a folder of those."
+        )
+    return [Case(reference.parent) for reference in references]

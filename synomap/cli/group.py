@@ -1,0 +1,35 @@
+"""The `synomap` command and its exit status."""
+
+from typing import Any
+
+import click
+
+from alignment_format import InputError
+from synomap.cli.benchmark import benchmark
+from synomap.cli.evaluate import evaluate
+from synomap.cli.match import match
+from synomap.cli.serve import serve
+from synomap.terminal import show_logs
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise _BadInput(str(error)) from error
+
+
+@click.group(
+    cls=_Commands,
+    commands=[match, evaluate, benchmark, serve],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="synomap")
+def main() -> None:
+    """Find the classes that mean the same thing in two ontologies."""
+    show_logs()

@@ -1,0 +1,47 @@
+"""The options that every command that matches takes."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from alignment_format.files import local_path
+from matcher.settings import PRESETS
+from synomap.api import choose_settings
+from synomap.terminal import progress_bar
+
+if TYPE_CHECKING:
+    from oaei_wrapper.job import Options
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+_OPTIONS = [
+    click.option("--preset", type=click.Choice(list(PRESETS)), default="default", help="The method and its settings."),
+    click.option("--model", metavar="NAME|DIR", help="A Hugging Face BERT, or a folder that holds one."),
+    click.option("--threshold", type=click.FloatRange(0, 1), help="Drop mappings with less confidence."),
+    click.option("--config", metavar="FILE.toml", help="Settings that change the preset's."),
+    click.option("--input-alignment", metavar="FILE", help="Known mappings, to keep and to learn from."),
+    click.option("--background", metavar="FILE", multiple=True, help="A further ontology to learn from. Repeatable."),
+    click.option("--device", metavar="D", help="auto (the default), cpu, cuda, cuda:1, mps..."),
+    click.option("--seed", type=click.IntRange(0), metavar="N", help="Seed for sampling and training."),
+    click.option("--candidates", type=click.IntRange(1), metavar="N", help="At most this many candidates for a class."),
+    click.option("--max-steps", type=click.IntRange(0), metavar="N", help="At most this many fine-tuning steps."),
+]
+
+
+def match_options(command: Command) -> Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def standing_options(input_alignment: str | None, background: tuple[str, ...], **choices: Any) -> "Options":
+    """The options as `benchmark` and `serve` hold them, for many matches."""
+    from oaei_wrapper.job import Options
+
+    return Options(
+        choose_settings(**choices),
+        local_path(input_alignment) if input_alignment else None,
+        tuple(map(local_path, background)),
+        progress_bar,
+    )
