@@ -41,6 +41,6 @@ def find_cases(folder: Path) -> list[Case]:
     references = list(folder.glob("reference.rdf")) or sorted(folder.glob("*/reference.rdf"))
     if not references:
         raise InputError(
-            f"{folder} holds no task. Give a folder with source.rdf, target.rdf and reference.rdf, or a folder of those."
+            f"{folder} holds no task. Give a folder with source.rdf, target.rdf and reference.rdf, or its parent."
         )
     return [Case(reference.parent) for reference in references]

@@ -3,7 +3,7 @@
 from itertools import chain
 
 import numpy as np
-from scipy.sparse import diags_array
+from scipy.sparse import csr_matrix, diags_array
 from sparse_dot_topn import sp_matmul_topn
 
 from matcher.arrays import Floats, Ints, Sparse, entries, incidence
@@ -34,6 +34,6 @@ def subword_index(task: Task, pairs: Pairs) -> Pairs:
 def best_by_idf(queries: Sparse, keys: Sparse, count: int) -> tuple[Ints, Ints, Floats]:
     """For each query, the keys with the highest sum of log10(keys / keys with the token) over shared tokens."""
     idf = np.log10(keys.shape[0] / np.maximum(keys.sum(axis=0, dtype=np.float64), 1))
-    index = (diags_array(np.maximum(idf, _LEAST_IDF)) @ keys.T).tocsr()
-    best = sp_matmul_topn(queries.astype(np.float64), index, top_n=min(count, keys.shape[0]), n_threads=-1)
+    index = csr_matrix(diags_array(np.maximum(idf, _LEAST_IDF)) @ keys.T)
+    best = sp_matmul_topn(csr_matrix(queries, dtype=np.float64), index, top_n=min(count, keys.shape[0]))
     return *entries(best), best.data

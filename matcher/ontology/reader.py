@@ -30,7 +30,8 @@ def read_ontology(source: OntologySource, properties: Labels | None = None) -> O
         graph = _Graph(statements(source), properties or Labels())
     except SyntaxError as error:  # Both lxml and pyoxigraph raise it.
         raise InputError(
-            f"Cannot parse {name_of(source)}: {error.msg.strip()}. Check that it is whole, and is RDF/XML, Turtle or N-Triples."
+            f"Cannot parse {name_of(source)}: {error.msg.strip()}. "
+            "Check that it is whole, and is RDF/XML, Turtle or N-Triples."
         ) from error
     entities = graph.classes()
     if not entities:

@@ -1,0 +1,69 @@
+"""Helpers that several test files share."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+from alignment_format import Alignment, Correspondence
+
+ROOT = Path(__file__).parent.parent
+CLINIC, REGISTRY, REFERENCE = (ROOT / "examples" / name for name in ("clinic.ttl", "registry.owl", "reference.rdf"))
+PREFIXES = """
+@prefix oio: <http://www.geneontology.org/formats/oboInOwl#> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+"""
+RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+ALIGN = "{http://knowledgeweb.semanticweb.org/heterogeneity/alignment#}"
+
+
+def turtle(path, statements):
+    """Write an ontology whose own namespace is http://example.org/STEM#."""
+    path.write_text(f"@prefix : <http://example.org/{path.stem}#> .{PREFIXES}{statements}\n", encoding="utf-8")
+    return path
+
+
+def ontology(path, classes, parents=None):
+    """Write {name: "label|synonym|..."} with {name: parent}."""
+    lines = []
+    for name, labels in classes.items():
+        first, *rest = labels.split("|")
+        lines.append(f':{name} a owl:Class ; rdfs:label "{first}" .')
+        lines += [f':{name} oio:hasExactSynonym "{synonym}" .' for synonym in rest]
+    lines += [f":{child} rdfs:subClassOf :{parent} ." for child, parent in (parents or {}).items()]
+    return turtle(path, "\n".join(lines))
+
+
+def row(source, target, relation="=", confidence=1.0, **rest):
+    """A correspondence between the ontologies a.ttl and b.ttl."""
+    return Correspondence(
+        f"http://example.org/a#{source}", f"http://example.org/b#{target}", relation, confidence, **rest
+    )
+
+
+def names(alignment: Alignment):
+    return {(c.source.rpartition("#")[2], c.target.rpartition("#")[2]) for c in alignment}
+
+
+def synomap(*arguments, **options):
+    """Run the real command."""
+    command = [sys.executable, "-m", "synomap", *map(os.fspath, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, check=False, **options)
+
+
+def cells_as_melt_reads_them(document: bytes):
+    """Check a document against the rules of MELT's parser, without using our reader, and return its cells."""
+    assert document.startswith(b"<?xml")
+    root = ElementTree.fromstring(document)
+    assert [element.tag for element in root.iter() if element.tag.startswith(RDF)] == [f"{RDF}RDF"]
+    assert root.findtext(f"{ALIGN}Alignment/{ALIGN}level") == "0"
+    cells = root.findall(f"{ALIGN}Alignment/{ALIGN}map/{ALIGN}Cell")
+    assert document.count(b"<entity1 rdf:resource=") == document.count(b"<entity2 rdf:resource=") == len(cells)
+    for cell in cells:
+        assert not cell.attrib
+        assert cell.findtext(f"{ALIGN}relation") in ("=", "<", ">", "%", "?")
+        assert 0 <= float(cell.findtext(f"{ALIGN}measure")) <= 1
+    return {tuple(cell.find(f"{ALIGN}entity{n}").get(f"{RDF}resource") for n in (1, 2)) for cell in cells}

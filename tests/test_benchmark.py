@@ -1,0 +1,77 @@
+import csv
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from alignment_format import Alignment, read_alignment, write_alignment
+from oaei_wrapper.protocol import split
+from oaei_wrapper.scoring import Reference
+from tests.support import CLINIC, REFERENCE, REGISTRY, ontology, row, synomap
+
+
+def example_case(folder):
+    folder.mkdir(parents=True)
+    for path, name in ((CLINIC, "source"), (REGISTRY, "target"), (REFERENCE, "reference")):
+        shutil.copy(path, folder / f"{name}.rdf")
+    return folder
+
+
+def table(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def test_a_track_goes_on_past_a_failed_task(tmp_path):
+    (example_case(tmp_path / "track/=broken") / "source.rdf").write_text("<rdf")
+    example_case(tmp_path / "track/good")
+    (example_case(tmp_path / "track/unscored") / "reference.rdf").unlink()
+    done = synomap("benchmark", tmp_path / "track", "--preset", "string-match", "-o", tmp_path / "out")
+    broken, good = table(tmp_path / "out/results.csv")
+    assert (done.returncode, broken["task"], good["precision"]) == (1, "'=broken", "1.0")
+    assert "Cannot parse" in broken["error"]
+    assert float(good["recall"]) == pytest.approx(len(read_alignment(tmp_path / "out/good.rdf")) / 25, abs=1e-4)
+    assert int(good["peak_mb"]) > 10
+    assert "failed: Cannot parse" in done.stdout
+
+
+def test_covered_classes_input_and_exclusions(tmp_path):
+    for side, name in (("a", "source"), ("b", "target")):
+        classes = {"x": "heart", "y": "lung", "z": "liver", "w": side}
+        ontology(tmp_path / f"{side}.ttl", classes).rename(tmp_path / f"{name}.rdf")
+    write_alignment(Alignment([row("x", "x"), row("w", "w")]), tmp_path / "reference.rdf")
+    write_alignment(Alignment([row("w", "w")]), tmp_path / "input.rdf")
+    write_alignment(Alignment([row("z", "z")]), tmp_path / "evaluationexclusion.rdf")
+    (tmp_path / "covered.txt").write_text("\n".join(iri for c in "xzw" for iri in row(c, c).cell[:2]))
+    synomap("benchmark", ".", "--preset", "string-match", cwd=tmp_path)
+    assert [result["f1"] for result in table(tmp_path / "results/results.csv")] == ["1.0"]
+    assert len(read_alignment(tmp_path / f"results/{tmp_path.name}.rdf")) == 4
+
+
+def test_the_split_is_20_10_70():
+    reference = Reference.of(Alignment(row(i, i) for i in range(100)))
+    parts = split(reference, 0)
+    assert ([len(part) for part in parts], set().union(*parts)) == ([20, 10, 70], reference.expected)
+    assert parts == split(reference, 0) != split(reference, 1)
+
+
+@pytest.mark.parametrize("protocol", ["unsupervised", "semi-supervised"])
+def test_the_papers_protocol_picks_the_best_point_of_the_curves(tmp_path, tiny_bert, protocol):
+    options = ("--preset", "edit-similarity", "--model", tiny_bert, "--protocol", protocol, "-o", tmp_path)
+    done = synomap("benchmark", example_case(tmp_path / "case"), *options)
+    assert f"The paper's {protocol} protocol" in done.stdout
+    (result,), curves = table(tmp_path / "results.csv"), table(tmp_path / "case.curves.csv")
+    f1 = {(point["mapping_set"], point["threshold"]): float(point["f1"]) for point in curves}
+    assert {name for name, _ in f1} == {"src2tgt", "tgt2src", "combined"}
+    assert f1[result["mapping_set"], result["threshold"]] == max(f1.values())
+    assert float(result["f1"]) == (max(f1.values()) if protocol == "unsupervised" else float(result["test_f1"]))
+    assert (tmp_path / "case.curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("task", ["fma-nci", "ehdaa2-emapa"])
+def test_scores_agree_with_an_independent_scorer(shared, bio, tmp_path, task):
+    ours = synomap("benchmark", bio / task, "--preset", "string-match", "-o", tmp_path).stdout.splitlines()[1]
+    theirs = subprocess.check_output(
+        [sys.executable, shared / "tools/score.py", bio / task, tmp_path / f"{task}.rdf"], text=True
+    )
+    assert ours.split()[1:4] == theirs.split()[1::2]

@@ -1,0 +1,142 @@
+"""The published method and its baselines, with a real small BERT."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+import synomap
+from alignment_format import InputError
+from matcher.arrays import sigmoid
+from matcher.bert.batches import scoring_batches, training_batches
+from matcher.bert.training import Schedule, train
+from matcher.candidates.subwords import best_by_idf
+from matcher.pipeline import run
+from matcher.progress import silent
+from matcher.settings import PRESETS, Training
+from matcher.task import load_task
+from tests.support import CLINIC, REFERENCE, REGISTRY, names, ontology
+
+token_sets = st.lists(st.sets(st.integers(0, 7)), min_size=1, max_size=8)
+
+
+@given(token_sets, token_sets, st.integers(1, 4))
+def test_index_agrees_with_the_formula(queries, keys, count):
+    matrices = (csr_array([[float(t in tokens) for t in range(8)] for tokens in side]) for side in (queries, keys))
+    rows, columns, scores = best_by_idf(*matrices, count)
+    for i, query in enumerate(queries):
+        expected = {
+            j: sum(math.log10(len(keys) / sum(t in other for other in keys)) for t in query & key)
+            for j, key in enumerate(keys)
+            if query & key
+        }
+        assert sorted(scores[rows == i]) == pytest.approx(sorted(expected.values())[-count:], abs=1e-6)
+        assert scores[rows == i] == pytest.approx([expected[j] for j in columns[rows == i]], abs=1e-6)
+
+
+@given(st.lists(st.integers(3, 128), min_size=1, max_size=200).map(np.array))
+def test_batches_cover_every_example_once(lengths):
+    steps = math.ceil(len(lengths) / 2)
+    for batches in (scoring_batches(lengths, 100), training_batches(lengths, 2, steps, np.random.default_rng(0))):
+        assert sorted(np.concatenate(batches)) == list(range(len(lengths)))
+
+
+def test_the_paper_preset_has_the_papers_values():
+    paper = PRESETS["paper"]
+    assert Schedule.of(32_000, paper.training) == Schedule(3000, 100, None)
+    assert (paper.prediction.candidates, paper.threshold, paper.bert.max_tokens) == (200, 0.999, 128)
+    assert paper.bert.model == "emilyalsentzer/Bio_ClinicalBERT"
+
+
+def test_training_keeps_the_checkpoint_with_the_lowest_validation_loss():
+    model, seen = torch.nn.Linear(1, 1), []
+
+    def validation_loss():
+        seen.append(model.bias.item())
+        return [0.9, 0.2, 0.5, 0.7][len(seen) - 1]
+
+    train(model, [None] * 8, lambda _: model.bias.sum(), validation_loss, 2, Training(learning_rate=0.1), silent)
+    assert len(set(seen)) == 4
+    assert model.bias.item() == seen[1]
+
+
+def test_score_is_the_mean_over_label_pairs(tmp_path, tiny_bert):
+    source = ontology(tmp_path / "a.ttl", {"x": "heart failure|cardiac failure", "y": "lung"})
+    target = ontology(tmp_path / "b.ttl", {"z": "renal failure|kidney failure|failure"})
+    task = load_task(
+        source, target, PRESETS["paper"].changed({"bert": {"model": str(tiny_bert), "precision": "float32"}})
+    )
+    (score,) = run(task, ["subword-index", "classifier"])["classifier"]
+    margins = [
+        task.bert.network(**task.bert.tokenizer(a, b, return_tensors="pt")).logits.diff().item()
+        for a in ("heart failure", "cardiac failure")
+        for b in ("renal failure", "kidney failure", "failure")
+    ]
+    assert score == pytest.approx(sigmoid(np.array(margins)).mean(), abs=1e-6)
+
+
+def test_fine_tuning_learns_and_the_saved_model_gives_the_same_mappings(tmp_path):
+    options = {"preset": "paper", "threshold": 0.5, "candidates": 5}
+    config = {"training": {"epochs": 6, "learning_rate": 2e-4}}
+    minilm = PRESETS["default"].bert.model
+    tuned = synomap.match(CLINIC, REGISTRY, model=minilm, config=config, save_model=tmp_path / "tuned", **options)
+    strings = synomap.match(CLINIC, REGISTRY, preset="string-match")
+    assert synomap.evaluate(tuned, REFERENCE).f1 > synomap.evaluate(strings, REFERENCE).f1 + 0.1
+    assert synomap.match(CLINIC, REGISTRY, model=tmp_path / "tuned", max_steps=0, **options) == tuned
+
+
+def test_an_untuned_model_cannot_skip_training(tiny_bert):
+    with pytest.raises(InputError, match="must be tuned already"):
+        synomap.match(CLINIC, REGISTRY, preset="paper", model=tiny_bert, max_steps=0)
+
+
+def test_saving_never_replaces_a_folder(tmp_path, tiny_bert):
+    (tmp_path / "thesis.txt").touch()
+    with pytest.raises(InputError, match="already holds something"):
+        synomap.match(CLINIC, REGISTRY, preset="paper", model=tiny_bert, save_model=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("mapping_set", "expected"),
+    [("src2tgt", {"ax", "bx"}), ("tgt2src", {"ax", "ay"}), ("combined", {"ax", "bx", "ay"})],
+)
+def test_mapping_sets(tmp_path, tiny_bert, mapping_set, expected):
+    source = ontology(tmp_path / "a.ttl", {"a": "renal cyst", "b": "renal calculus"})
+    target = ontology(tmp_path / "b.ttl", {"x": "renal cyst", "y": "acute renal cyst"})
+    config = {"threshold": 0, "prediction": {"mapping_set": mapping_set}}
+    found = synomap.match(source, target, preset="edit-similarity", model=tiny_bert, config=config)
+    assert set(map("".join, names(found))) == expected
+    assert {c.confidence for c in found} <= {1.0, 0.625, round(1 - 6 / 14, 6)}
+
+
+@pytest.mark.parametrize("shortcut", [True, False])
+def test_the_string_match_shortcut_is_optional(tmp_path, tiny_bert, shortcut):
+    source, target = (ontology(tmp_path / name, {"x": "Heart_Attack", "y": "lung"}) for name in ("a.ttl", "b.ttl"))
+    config = {"threshold": 0, "prediction": {"string_match": shortcut}}
+    found = synomap.match(source, target, preset="paper", model=tiny_bert, config=config)
+    assert [(c.confidence == 1, "classifier" in c.scores) for c in found] == [(shortcut, not shortcut)] * 2
+
+
+@pytest.mark.parametrize("preset", ["mean-embeds", "cls-embeds"])
+def test_embedding_baselines_find_synonyms_that_share_no_label(preset):
+    found = synomap.match(CLINIC, REGISTRY, preset=preset, threshold=0.8)
+    assert ("C109", "R527") in names(found)  # chronic kidney failure, chronic renal failure
+
+
+def test_with_nothing_to_train_on_shared_labels_still_match(tmp_path, tiny_bert):
+    source = ontology(tmp_path / "a.ttl", {"x": "heart", "y": "renal cyst"})
+    target = ontology(tmp_path / "b.ttl", {"x": "Heart", "y": "liver cyst"})
+    found = synomap.match(
+        source, target, preset="paper", model=tiny_bert, threshold=0.1, config={"corpora": {"ids": False}}
+    )
+    assert names(found) == {("x", "x")}
+
+
+@pytest.mark.parametrize(("task", "f1"), [("fma-snomed", 0.328), ("fma-snomed-plus", 0.805)])
+def test_string_match_reproduces_the_paper(bio, task, f1):
+    found = synomap.match(bio / task / "source.rdf", bio / task / "target.rdf", preset="string-match")
+    assert synomap.evaluate(found, bio / task / "reference.rdf").f1 == pytest.approx(f1, abs=0.005)
