@@ -33,7 +33,8 @@ def expand(counts: Ints) -> tuple[Ints, Ints]:
 def first_in_group(groups: Ints, *keys: Floats | Ints) -> Ints:
     """The index of each group's item with the highest keys, the first key counting most. Ties go to the earliest."""
     order = np.lexsort((*(-key for key in reversed(keys)), groups))
-    return order[np.diff(groups[order], prepend=-1) != 0]
+    firsts: Ints = order[np.diff(groups[order], prepend=-1) != 0]
+    return firsts
 
 
 def random_neighbour(graph: Sparse, nodes: Ints, rng: np.random.Generator) -> Ints:
@@ -62,4 +63,5 @@ def row_dots(vectors: Floats, left: Ints, right: Ints) -> Floats:
 
 def sigmoid(log_odds: Floats) -> Floats:
     """As scipy.special.expit, which would add a tenth of a second to every start."""
-    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
+    probability: Floats = 0.5 + 0.5 * np.tanh(0.5 * log_odds)
+    return probability

@@ -56,10 +56,10 @@ def test_control_characters_in_an_iri_leave_the_document_well_formed():
         ("KGMatcher-hp-mp-2021", {"=": 3}),
         ("YAM-BIO-mp-ordo_noimports", {"=": 79}),
         ("BertMap-brick-smartenv_2026", {"=": 12}),
-        ("LogMap-uco-stix_2026", {"=": 133}),
-        ("LogMap-stix-d3fend_2026", {"=": 40, "<": 1}),
+        ("LogMap-uco-stix_2026", {"=": 131}),  # This and two others repeat some cells.
+        ("LogMap-stix-d3fend_2026", {"=": 36, "<": 1}),
         ("LogMap-city-brick_2026", {"=": 27, ">": 2}),
-        ("DKP-AOM-Lite-largebio-fma_nci_small_2016", {"=": 2513}),
+        ("DKP-AOM-Lite-largebio-fma_nci_small_2016", {"=": 1785}),
         ("LogMapLite-hp-omim_noimports", {}),
     ],
 )

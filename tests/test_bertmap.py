@@ -110,7 +110,8 @@ def test_mapping_sets(tmp_path, tiny_bert, mapping_set, expected):
     config = {"threshold": 0, "prediction": {"mapping_set": mapping_set}}
     found = synomap.match(source, target, preset="edit-similarity", model=tiny_bert, config=config)
     assert set(map("".join, names(found))) == expected
-    assert {c.confidence for c in found} <= {1.0, 0.625, round(1 - 6 / 14, 6)}
+    similarity = {"ax": 1, "ay": 1 - 6 / 16, "bx": 1 - 7 / 14}
+    assert [c.confidence for c in found] == [similarity[pair] for pair in sorted(expected)]
 
 
 @pytest.mark.parametrize("shortcut", [True, False])

@@ -9,7 +9,8 @@ _SORTED_TOGETHER = 50
 
 def scoring_batches(lengths: Ints, tokens: int) -> list[Ints]:
     """Every index once, longest first, in batches of about this many tokens."""
-    order, batches, start = np.argsort(-lengths, kind="stable"), [], 0
+    order, start = np.argsort(-lengths, kind="stable"), 0
+    batches: list[Ints] = []
     while start < len(order):
         size = max(1, tokens // int(lengths[order[start]]))
         batches.append(order[start : start + size])

@@ -1,6 +1,7 @@
 """From a file or a graph to RDF statements."""
 
 import codecs
+import copy
 import os
 import re
 from collections.abc import Iterator
@@ -63,10 +64,16 @@ def _checked_xml(stream: BufferedReader, path: Path) -> Iterator[bytes]:
         if root is None:
             root = next((element for _, element in parser.read_events()), None)
         if root is not None and len(root) > 1:
-            finished = etree.Element(root.tag, root.attrib, root.nsmap)
-            finished.extend(root[:-1])
+            finished = copy.deepcopy(root)  # The last child may still be open, and stays with the parser.
+            del finished[-1], root[:-1]
             yield etree.tostring(finished, encoding="utf-8")
-    top = parser.close()
+    try:
+        top = parser.close()
+    except etree.XMLSyntaxError:
+        # Real files declare namespaces that are not valid URIs. libxml2 reads on, and complains at the end.
+        if root is None or {error.type for error in parser.feed_error_log} != {etree.ErrorTypes.WAR_NS_URI}:
+            raise
+        top = root.getroottree().getroot()
     if root is not top:
         raise InputError(
             f"{path} is XML, but its root element is <{etree.QName(top).localname}>, not <rdf:RDF>. "
