@@ -13,11 +13,10 @@ from pathlib import Path
 
 from alignment_format import InputError, write_alignment
 from alignment_format.files import check_writable, write_whole
-from matcher.pipeline import align
 from oaei_wrapper.job import Options
 from oaei_wrapper.protocol import Protocol, follow, save_curves
 from oaei_wrapper.track import Case
-from oaei_wrapper.worker import run_isolated
+from oaei_wrapper.worker import WorkerError, run_isolated
 
 log = logging.getLogger(__name__)
 
@@ -55,9 +54,8 @@ def run_track(
         log.info("Task %s", case.name)
         try:
             results.append(run_isolated(partial(_run_case, case, options, protocol, output), prepare))
-        except Exception as error:  # One bad task must not cost the others' results.
-            cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            results.append(Result(case.name, error=cause))
+        except (InputError, WorkerError) as error:  # One bad task must not cost the others' results.
+            results.append(Result(case.name, error=str(error)))
         write_whole(output / "results.csv", _csv(results))
         yield results[-1]
 
@@ -65,9 +63,9 @@ def run_track(
 def _run_case(case: Case, options: Options, protocol: Protocol | None, output: Path) -> Result:
     reference, result = case.reference(), Result(case.name)
     started = time.perf_counter()
-    task = options.task(case.source, case.target, case.optional("input.rdf"))
-    outcome = follow(protocol, task, reference) if protocol else None
-    alignment = outcome.alignment if outcome else align(task)
+    job = options.job(case.source, case.target, case.optional("input.rdf"), case.optional("parameters.rdf"))
+    outcome = follow(protocol, job.task(), reference) if protocol and job.wants_classes else None
+    alignment = outcome.alignment if outcome else job.alignment()
     write_alignment(alignment, output / f"{case.name}.rdf")
     result = replace(result, seconds=round(time.perf_counter() - started, 2), peak_mb=_peak_mb())
     if outcome:

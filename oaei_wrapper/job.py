@@ -1,27 +1,92 @@
-"""How the operator wants matches run, whichever pair of ontologies comes."""
+"""One match as MELT asks for it: the operator's options, and a pair's own files and parameters."""
 
-from dataclasses import dataclass
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from alignment_format import Alignment, InputError, to_rdfxml
 from matcher.progress import Progress, silent
-from matcher.settings import Settings
-from matcher.task import Task, load_task
+from matcher.settings import PRESETS, Settings
+from oaei_wrapper.parameters import Parameters, read_parameters
+
+if TYPE_CHECKING:
+    from matcher.task import Task
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Options:
+    """How the operator wants matches run, whichever pair of ontologies comes."""
+
     settings: Settings
     input_alignment: Path | None = None
     background: tuple[Path, ...] = ()
     progress: Progress = silent
+    presets: Mapping[str, Callable[[], Settings]] = field(default_factory=dict)
+    """The presets that a pair's parameters may pick, each with the operator's changes."""
 
-    def task(self, source: Path, target: Path, input_alignment: Path | None = None) -> Task:
-        """A pair's own input alignment takes the place of the operator's."""
-        return load_task(
-            source,
-            target,
-            self.settings,
-            input_alignment=input_alignment or self.input_alignment,
-            background=self.background,
-            progress=self.progress,
+    def job(
+        self, source: Path, target: Path, input_alignment: Path | None = None, parameters: Path | None = None
+    ) -> "Job":
+        """A pair's own input alignment and parameters take the place of the operator's, unless they are empty."""
+        options, asked = self, Parameters()
+        if input_alignment and not _is_blank(input_alignment):
+            options = replace(options, input_alignment=input_alignment)
+        if parameters and not _is_blank(parameters):
+            asked = read_parameters(parameters)
+            settings = self.settings if asked.preset is None else self._preset(asked.preset, parameters)
+            options = replace(options, settings=settings.changed({"threshold": asked.threshold}))
+        return Job(source, target, options, asked.classes)
+
+    def _preset(self, name: str, origin: Path) -> Settings:
+        if name in self.presets:
+            return self.presets[name]()
+        remedy = f", or start the server with --allow-preset {name}" if name in PRESETS else ""
+        raise InputError(
+            f"In {origin}: the preset {name!r} is not offered. Choose one of {', '.join(self.presets)}{remedy}."
         )
+
+
+@dataclass(frozen=True)
+class Job:
+    """The matcher is imported only when a job runs, so that the server starts quickly and stays small."""
+
+    source: Path
+    target: Path
+    options: Options
+    wants_classes: bool
+
+    def task(self) -> "Task":
+        from matcher.task import load_task
+
+        return load_task(
+            self.source,
+            self.target,
+            self.options.settings,
+            input_alignment=self.options.input_alignment,
+            background=self.options.background,
+            progress=self.options.progress,
+        )
+
+    def alignment(self) -> Alignment:
+        from matcher.pipeline import align
+
+        task = self.task()
+        if self.wants_classes:
+            return align(task)
+        log.warning("The parameters turn off matchingClasses. Only classes are matched, so the alignment is empty.")
+        return Alignment((), task.source.iri, task.target.iri)
+
+    def document(self) -> bytes:
+        return to_rdfxml(self.alignment())
+
+
+def _is_blank(path: Path) -> bool:
+    """A file that cannot be read is not blank: its reader will say what is wrong."""
+    try:
+        return path.is_file() and path.stat().st_size < 1024 and not path.read_text("utf-8-sig").strip()
+    except (OSError, UnicodeError):
+        return False

@@ -1,14 +1,81 @@
 """Running one job in a process of its own, so that a crash stays there and its memory goes with it."""
 
+import logging
 import multiprocessing
+import os
+import signal
+import threading
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from multiprocessing.connection import Connection
 from typing import TypeVar
+
+from alignment_format import InputError
 
 T = TypeVar("T")
 
+POLL_SECONDS = 0.1
+_MORE_MEMORY = "Give it more memory, or use the preset fast."
 
-def run_isolated(job: Callable[[], T], prepare: Callable[[], None] | None = None) -> T:
-    """The job's result or its exception. `prepare` runs first in the new process; both must be picklable."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), prepare) as pool:
-        return pool.submit(job).result()
+log = logging.getLogger(__name__)
+
+
+class WorkerError(RuntimeError):
+    """The job failed through no fault of its input."""
+
+
+def run_isolated(
+    job: Callable[[], T], prepare: Callable[[], None] | None = None, check: Callable[[], None] = lambda: None
+) -> T:
+    """The job's result, its `InputError`, or a `WorkerError` with the cause.
+
+    `prepare` runs first in the new process; both must be picklable. `check` is called while the job runs,
+    and ends it by raising.
+    """
+    context = multiprocessing.get_context("spawn")
+    reader, writer = context.Pipe(duplex=False)
+    process = context.Process(target=_work, args=(job, prepare, writer))
+    with reader:
+        with writer:
+            process.start()
+        try:
+            while not reader.poll(POLL_SECONDS):
+                check()
+            outcome: T | InputError | WorkerError = reader.recv()
+        except (EOFError, OSError):
+            process.join()
+            outcome = WorkerError(_cause_of_death(process.exitcode or 0))
+        finally:
+            process.kill()  # Even after a result: it has nothing left to do, and torch is slow to unload.
+            process.join()
+    if isinstance(outcome, InputError | WorkerError):
+        raise outcome
+    return outcome
+
+
+def _work(job: Callable[[], object], prepare: Callable[[], None] | None, writer: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        if prepare:
+            prepare()
+        writer.send(job())
+    except InputError as error:
+        writer.send(error)
+    except MemoryError:
+        writer.send(WorkerError(f"The worker ran out of memory. {_MORE_MEMORY}"))
+    except Exception as error:
+        log.exception("The worker failed.")
+        writer.send(WorkerError(f"The worker failed with {type(error).__name__}: {error}"))
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _cause_of_death(status: int) -> str:
+    if status == -signal.SIGKILL:
+        return f"The worker was killed (SIGKILL), most likely because memory ran out. {_MORE_MEMORY}"
+    how = f"signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exit status {status}"
+    return f"The worker crashed with {how}. The log may say more."

@@ -1,6 +1,8 @@
 """The options that every command that matches takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -28,6 +30,10 @@ _OPTIONS = [
     click.option("--max-steps", type=click.IntRange(0), metavar="N", help="At most this many fine-tuning steps."),
 ]
 
+results_option = click.option(
+    "--results-dir", type=Path, metavar="DIR", help="Where alignments that are returned as a URL stay for a day."
+)
+
 
 def match_options(command: Command) -> Command:
     for option in reversed(_OPTIONS):
@@ -35,13 +41,16 @@ def match_options(command: Command) -> Command:
     return command
 
 
-def standing_options(input_alignment: str | None, background: tuple[str, ...], **choices: Any) -> "Options":
-    """The options as `benchmark` and `serve` hold them, for many matches."""
+def standing_options(
+    preset: str, input_alignment: str | None, background: tuple[str, ...], offered: Iterable[str] = PRESETS, **rest: Any
+) -> "Options":
+    """The options as they are held for matches that MELT defines, whose parameters may pick an `offered` preset."""
     from oaei_wrapper.job import Options
 
     return Options(
-        choose_settings(**choices),
+        choose_settings(preset, **rest),
         local_path(input_alignment) if input_alignment else None,
         tuple(map(local_path, background)),
         progress_bar,
+        {name: partial(choose_settings, name, **rest) for name in offered},
     )

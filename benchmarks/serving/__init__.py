@@ -1,0 +1,1 @@
+"""Measuring the HTTP server. docs/oaei.md has the commands and the figures."""

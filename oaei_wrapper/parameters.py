@@ -1,0 +1,91 @@
+"""MELT's `parameters`: one map of keys to values, in JSON or YAML."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+
+from alignment_format.files import InputError, open_input
+from matcher.settings import Share
+
+MAX_BYTES = 256 << 10
+MAX_DEPTH = 32
+
+_OAEI = "http://oaei.ontologymatching.org/"
+_YAML_WORDS = {"": None, "~": None, "null": None, **yaml.SafeLoader.bool_values}
+_ADVICE = 'Give one JSON or YAML map, such as {"preset": "fast", "threshold": 0.9}.'
+
+log = logging.getLogger(__name__)
+
+
+class Parameters(msgspec.Struct, frozen=True):
+    """The keys that change a match. MELT allows any others, so they are ignored."""
+
+    preset: str | None = None
+    threshold: Share | None = None
+    classes: bool = msgspec.field(default=True, name=f"{_OAEI}matchingClasses")
+
+
+_KEYS = [field.encode_name for field in msgspec.structs.fields(Parameters)]
+
+
+def read_parameters(path: Path) -> Parameters:
+    with open_input(path) as stream:
+        content = stream.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES >> 10} KiB. {_ADVICE}")
+    try:
+        document = _load(content)
+        _check_depth(document)
+    except RecursionError as error:
+        raise InputError(f"{path} is nested more than {MAX_DEPTH} levels deep. {_ADVICE}") from error
+    except (yaml.YAMLError, ValueError, OverflowError) as error:  # The last two come from escapes beyond Unicode.
+        raise InputError(f"{path} is neither JSON nor YAML: {_one_line(error)}. {_ADVICE}") from error
+    if not isinstance(document, dict):
+        raise InputError(f"{path} is not a map of keys to values. {_ADVICE}")
+    if ignored := [key.removeprefix(_OAEI) for key in document if key not in _KEYS]:
+        log.info("These parameters have no effect: %.500r", ignored)
+    values = {key: value for key in _KEYS if (value := _typed(document.get(key))) is not None}
+    try:
+        return msgspec.convert(values, Parameters)
+    except msgspec.ValidationError as error:
+        raise InputError(f"In {path}: {str(error).replace('`$.', '`')}. docs/oaei.md lists the keys.") from error
+
+
+def _load(content: bytes) -> Any:
+    try:
+        return json.loads(content)
+    except ValueError:
+        # This loader builds only text, lists and maps. So Java's tags do no harm, and nothing expands an alias.
+        return yaml.load(content, yaml.BaseLoader) or {}
+
+
+def _typed(value: Any) -> Any:
+    """What a text stands for. Java's Properties often hold numbers as text, so quotes make no difference."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return float(value)
+    except ValueError:
+        return _YAML_WORDS.get(value.lower(), value)
+
+
+def _check_depth(document: Any) -> None:
+    """Level by level, and each value once however many aliases it has."""
+    level = [document]
+    for _ in range(MAX_DEPTH):
+        children = (
+            each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)
+        )
+        level = list({id(c): c for group in children for c in group if isinstance(c, dict | list)}.values())
+    if level:
+        raise RecursionError
+
+
+def _one_line(error: Exception) -> str:
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"{error.problem} at line {error.problem_mark.line + 1}"
+    return str(error).partition("\n")[0]

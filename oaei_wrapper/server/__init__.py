@@ -1,0 +1,1 @@
+"""MELT's web interface."""

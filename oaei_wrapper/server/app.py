@@ -1,0 +1,86 @@
+"""The routes, and the status that each failure gets."""
+
+import logging
+import tempfile
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import flask
+from flask import Response, request
+from werkzeug.exceptions import HTTPException, ServiceUnavailable
+
+from alignment_format import InputError
+from oaei_wrapper.job import Options
+from oaei_wrapper.results import Results
+from oaei_wrapper.server.access import Access
+from oaei_wrapper.server.fields import FORM, OPTIONAL, REQUIRED, naming_fields, receive
+from oaei_wrapper.server.turns import Turns
+from oaei_wrapper.worker import WorkerError, run_isolated
+
+# Replies quote what the client sent, so a browser must never run them.
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; form-action 'self'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+}
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Service:
+    options: Options
+    access: Access
+    results: Results
+    turns: Turns
+    prepare_worker: Callable[[], None] | None = None
+    stopping: threading.Event = field(default_factory=threading.Event)
+
+    def app(self) -> flask.Flask:
+        app = flask.Flask(__name__, static_folder=None)
+        app.get("/", endpoint="home")(lambda: flask.redirect(flask.url_for("page")))
+        app.get("/match", endpoint="page")(lambda: flask.send_file("upload.html"))
+        app.get("/health", endpoint="health")(lambda: {"status": "ok", **self.turns.counts()})
+        app.post("/match")(self._match)
+        app.register_error_handler(Exception, _failure)
+        app.after_request(_with_headers)
+        return app
+
+    def _match(self) -> Response:
+        self.access.check_origin(request.origin, request.host_url.rstrip("/"))
+        with tempfile.TemporaryDirectory(prefix="synomap-upload-") as name:
+            files = receive(request, self.access, folder := Path(name))
+            with naming_fields(files, folder):
+                source, target = (files[each] for each in REQUIRED)
+                job = self.options.job(source, target, *map(files.get, OPTIONAL))
+                with self.turns.take(self._check_wanted):
+                    document = run_isolated(job.document, self.prepare_worker, self._check_wanted)
+        log.info("Answered with an alignment of %d bytes.", len(document))
+        if request.mimetype == FORM:
+            return Response(self.results.keep(document), mimetype="text/plain")
+        return Response(document, mimetype="application/xml")
+
+    def _check_wanted(self) -> None:
+        """A match that nobody waits for must not hold up the next."""
+        if self.stopping.is_set():
+            raise ServiceUnavailable("The server is stopping. Send the request again once it is back.")
+        if request.environ["waitress.client_disconnected"]():
+            raise ServiceUnavailable("The client hung up, so its match was dropped.")
+
+
+def _failure(error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message, headers = error.code or 500, str(error.description), error.get_headers()
+    elif isinstance(error, InputError | WorkerError):
+        status, message, headers = 400 if isinstance(error, InputError) else 500, str(error), []
+    else:
+        log.error("The request failed.", exc_info=error)
+        status, message, headers = 500, f"The server failed with {type(error).__name__}: {error}", []
+    log.warning("Answered %d: %r", status, message)
+    return Response(f"{message}\n".encode(errors="backslashreplace"), status, headers, mimetype="text/plain")
+
+
+def _with_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    return response

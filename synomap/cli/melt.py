@@ -1,0 +1,34 @@
+"""`synomap melt`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from alignment_format.files import local_path
+from synomap.cli.options import match_options, results_option, standing_options
+
+
+@click.command()
+@click.argument("source")
+@click.argument("target")
+@click.option("--parameters", metavar="FILE", help="MELT's parameters, in JSON or YAML.")
+@results_option
+@match_options
+def melt(
+    source: str, target: str, input_alignment: str | None, parameters: str | None, results_dir: Path | None, **rest: Any
+) -> None:
+    """Match for MELT's command-line wrapper: take file: URLs, and print the result's.
+
+    \b
+    The template to give MELT:
+    synomap melt ${source} ${target} $[--input-alignment ${inputAlignment}] $[--parameters ${parameters}]
+    """
+    from oaei_wrapper.results import Results
+
+    optional = (local_path(url) if url else None for url in (input_alignment, parameters))
+    job = standing_options(input_alignment=None, **rest).job(local_path(source), local_path(target), *optional)
+    results = Results(results_dir)
+    results.prepare()
+    results.sweep()
+    click.echo(results.keep(job.document()))
