@@ -1,0 +1,1 @@
+"""Building the Docker image for MELT."""
