@@ -65,3 +65,44 @@ def sigmoid(log_odds: Floats) -> Floats:
     """As scipy.special.expit, which would add a tenth of a second to every start."""
     probability: Floats = 0.5 + 0.5 * np.tanh(0.5 * log_odds)
     return probability
+
+
+def binary(matrix: Sparse) -> Sparse:
+    """1 wherever the matrix is above 0."""
+    return (matrix > 0).astype(np.float32).tocsr()
+
+
+def at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
+    """The value at each (row, column)."""
+    if not len(rows):  # scipy would answer with a sparse array.
+        return np.zeros(0, np.float32)
+    matrix.sum_duplicates()  # This sorts each row, so that it is searched rather than scanned.
+    return np.asarray(matrix[rows, columns])
+
+
+def sparse_dots(matrix: Sparse, left: Ints, right: Ints, other: "Sparse | None" = None) -> Floats:
+    """The dot product of each pair of rows, the second taken from `other` if given. It walks the first of each."""
+    rows = matrix[left]
+    pair, column = entries(rows)
+    return np.bincount(pair, rows.data * at(matrix if other is None else other, right[pair], column), len(left)).astype(
+        np.float64
+    )
+
+
+def best_in_runs(groups: Ints, values: Floats) -> Ints:
+    """The index of each group's first highest value. Groups must be numbered 0, 1, 2... in order."""
+    highest = np.maximum.reduceat(values, np.flatnonzero(np.diff(groups, prepend=-1)))
+    places = np.flatnonzero(values == highest[groups])
+    firsts: Ints = places[np.diff(groups[places], prepend=-1) != 0]
+    return firsts
+
+
+def best_rival(groups: Ints, values: Floats, floor: float) -> Floats:
+    """For each item, the highest value among the other items of its group, and at least `floor`."""
+    best, second = np.full((2, groups.max(initial=0) + 1), floor, np.float64)
+    values = values.astype(np.float64)
+    np.maximum.at(best, groups, values)
+    is_best = values == best[groups]
+    np.maximum.at(second, groups[~is_best], values[~is_best])
+    alone = is_best & (np.bincount(groups[is_best], minlength=len(best))[groups] == 1)
+    return np.where(alone, second[groups], best[groups])

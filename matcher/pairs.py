@@ -40,6 +40,13 @@ class Pairs:
     def keys(self) -> Ints:
         return pair_keys(self.source, self.target)
 
+    def look_up(self, other: "Pairs") -> Floats:
+        """The confidence that `other` gives each of these pairs, or NaN."""
+        found = np.full(len(self), np.nan)
+        _, here, there = np.intersect1d(self.keys, other.keys, assume_unique=True, return_indices=True)
+        found[here] = other[CONFIDENCE][there] if len(other) else 0
+        return found
+
     def scored(self, **scores: Floats) -> "Pairs":
         return Pairs(self.source, self.target, {**self.scores, **scores})
 

@@ -6,13 +6,19 @@ from functools import partial
 
 from alignment_format import Alignment, InputError
 from alignment_format.files import check_new_folder
+from matcher.candidates.nearest import nearest_classes
 from matcher.candidates.shared_labels import shared_labels
 from matcher.candidates.subwords import subword_index
 from matcher.output import to_alignment
 from matcher.pairs import Pairs
-from matcher.refinement.best_per_class import best_per_class, threshold
+from matcher.refinement.best_per_class import best_per_class
+from matcher.refinement.extension import extension
+from matcher.refinement.structure import structure
+from matcher.refinement.threshold import threshold
 from matcher.scoring.baselines import edit_similarity, embedding_cosine
 from matcher.scoring.classifier import classifier
+from matcher.scoring.combiner import combiner
+from matcher.scoring.labels import label_evidence
 from matcher.scoring.string_match import string_match
 from matcher.settings import StageName
 from matcher.task import Stage, Task
@@ -28,6 +34,11 @@ STAGES: dict[StageName, Stage] = {
     "cls-embeds": partial(embedding_cosine, pooling="cls"),
     "classifier": classifier,
     "best-per-class": best_per_class,
+    "nearest": nearest_classes,
+    "extension": extension,
+    "labels": label_evidence,
+    "structure": structure,
+    "combiner": combiner,
     "threshold": threshold,
 }
 _FINE_TUNING = {"classifier"}

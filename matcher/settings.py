@@ -13,6 +13,7 @@ Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
+Weight = Annotated[float, Meta(ge=-100, le=100)]
 MappingSet = Literal["src2tgt", "tgt2src", "combined"]
 StageName = Literal[
     "shared-labels",
@@ -23,6 +24,11 @@ StageName = Literal[
     "cls-embeds",
     "classifier",
     "best-per-class",
+    "nearest",
+    "extension",
+    "labels",
+    "structure",
+    "combiner",
     "threshold",
 ]
 
@@ -76,6 +82,37 @@ class Prediction(Section, frozen=True):
     mapping_set: MappingSet = "combined"
 
 
+class Encoder(Section, frozen=True):
+    width: Size = 128
+    rounds: Count = 2
+    max_steps: Count = 200
+    batch_size: Size = 256
+    learning_rate: Positive = 0.2
+    temperature: Annotated[float, Meta(ge=0.03, le=10)] = 0.1
+    anchor: Share = 0.75
+
+
+class Combiner(Section, frozen=True):
+    similarity_weight: Weight = 5.0
+    even_similarity: Share = 0.8
+    evidence_weight: Weight = 0.5
+    rounds: Count = 2
+    shrinkage: Positive = 0.02
+
+
+class Competition(Section, frozen=True):
+    scale: Weight = 0.5
+    bias: Weight = 0.0
+    overlap: Weight = 1.0
+    same_name: Weight = 1.0
+    margin: Weight = 3.0
+    behind: Weight = 0.3
+    one_taken: Weight = 0.25
+    both_taken: Weight = 0.4
+    hint: Weight = 2.0
+    decision: Weight = 4.0
+
+
 class Settings(Section, frozen=True):
     stages: Annotated[tuple[StageName, ...], Meta(min_length=1)] = (
         "subword-index",
@@ -83,13 +120,16 @@ class Settings(Section, frozen=True):
         "classifier",
         "best-per-class",
     )
-    threshold: Share = 0.999
+    threshold: Share | None = 0.999
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     labels: Labels = Labels()
     corpora: Corpora = Corpora()
     training: Training = Training()
     bert: Bert = Bert()
     prediction: Prediction = Prediction()
+    encoder: Encoder = Encoder()
+    combiner: Combiner = Combiner()
+    competition: Competition = Competition()
 
     def changed(self, changes: Mapping[str, Any], origin: str = "the settings") -> "Settings":
         """A checked copy, with changes shaped like the settings file. None leaves a value as it is."""
@@ -119,6 +159,11 @@ def _baseline(scorer: StageName, threshold: float) -> Settings:
 PRESETS = {
     "default": Settings(
         threshold=0.95, training=Training(max_steps=600, learning_rate=1e-4), prediction=Prediction(candidates=5)
+    ),
+    "fast": Settings(
+        stages=("nearest", "extension", "labels", "structure", "combiner", "threshold"),
+        threshold=None,
+        prediction=Prediction(candidates=6),
     ),
     "paper": Settings(bert=Bert(model="emilyalsentzer/Bio_ClinicalBERT")),
     "string-match": Settings(stages=("shared-labels", "threshold")),

@@ -19,6 +19,7 @@ from matcher.settings import Settings
 
 if TYPE_CHECKING:
     from matcher.bert.model import Bert
+    from matcher.encoder.encoding import Encoding
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,13 @@ class Task:
     @cached_property
     def labels(self) -> LabelTable:
         return LabelTable(self.classes.labels)
+
+    @cached_property
+    def encoding(self) -> "Encoding":
+        """The encoder, trained on this task when a stage first asks for it."""
+        from matcher.encoder.training import train_encoder
+
+        return train_encoder(self)
 
     @cached_property
     def bert(self) -> "Bert":

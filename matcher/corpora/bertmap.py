@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from matcher.arrays import Ints, random_neighbour
+from matcher.arrays import Ints, Mask, Sparse, random_neighbour
 from matcher.pairs import Pairs, pair_keys
 from matcher.task import Task
 
@@ -17,10 +17,7 @@ def build_corpora(task: Task) -> tuple[Corpus, Corpus]:
     """The corpus to train on, and the one to validate on."""
     rng, labels = task.rng(), task.labels
     bounds = pairwise(accumulate(map(len, (task.source, task.target, *task.background)), initial=0))
-    usable = labels.count > 0
-    if task.settings.corpora.trim_background:
-        in_inputs = labels.matrix[: task.sides[1].stop].sum(axis=0) > 0
-        usable = labels.matrix @ in_inputs > 0
+    usable = relevant_classes(task, labels.matrix)
     parts = [_within(task, start + np.flatnonzero(usable[start:stop]), rng) for start, stop in bounds]
     known = task.known.accepted.including(task.known.hints.source, task.known.hints.target)
     corpus = without_false_negatives(np.concatenate([*parts, _across(task, known, rng)]))
@@ -30,6 +27,13 @@ def build_corpora(task: Task) -> tuple[Corpus, Corpus]:
     distinct, which = np.unique(_unordered(corpus), return_inverse=True)
     held_out = (rng.permutation(len(distinct)) < int(task.settings.corpora.validation_share * len(distinct)))[which]
     return corpus[~held_out], corpus[held_out]
+
+
+def relevant_classes(task: Task, has_label: Sparse) -> Mask:
+    """The classes with labels to learn from. Background classes may have to share one with an input class."""
+    counted = has_label[: task.sides[1].stop] if task.settings.corpora.trim_background else has_label
+    relevant: Mask = has_label @ (counted.sum(axis=0) > 0) > 0
+    return relevant
 
 
 def _within(task: Task, classes: Ints, rng: np.random.Generator) -> Corpus:

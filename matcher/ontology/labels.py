@@ -1,5 +1,6 @@
 """The labels of many classes as arrays."""
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
@@ -20,17 +21,21 @@ class LabelTable:
     Narrow and broad synonyms name other concepts, so they are left out.
     """
 
-    def __init__(self, labels: Sequence[Iterable[Label]], normalise: Callable[[str], str] = lower_case) -> None:
-        own: list[dict[str, int]] = [{} for _ in labels]
-        for kinds, group in zip(own, labels, strict=True):
-            for kind, text, _ in group:
-                if kind <= LabelKind.RELATED and (text := normalise(text)):
-                    kinds.setdefault(text, kind)
-        self.texts = sorted({text for kinds in own for text in kinds})
+    def __init__(
+        self, labels: Sequence[Iterable[Label]], normalise: Callable[[str], str] = lower_case, limit: int = sys.maxsize
+    ) -> None:
+        own: list[dict[str, Label]] = [{} for _ in labels]
+        for kept, group in zip(own, labels, strict=True):
+            for label in group:
+                if label.kind < LabelKind.NARROW and len(kept) < limit and (text := normalise(label.text)):
+                    kept.setdefault(text, label)
+        self.written = [label for kept in own for label in kept.values()]
+        """Each row's label as the ontology has it."""
+        self.texts = sorted({text for kept in own for text in kept})
         number = {text: i for i, text in enumerate(self.texts)}
-        self.text: Ints = np.array([number[text] for kinds in own for text in kinds], np.int64)
-        self.kind: Ints = np.array([kind for kinds in own for kind in kinds.values()], np.int8)
-        self.count: Ints = np.array([len(kinds) for kinds in own], np.int64)
+        self.text: Ints = np.array([number[text] for kept in own for text in kept], np.int64)
+        self.kind: Ints = np.array([label.kind for label in self.written], np.int8)
+        self.count: Ints = np.array([len(kept) for kept in own], np.int64)
         self.start: Ints = np.cumsum(self.count) - self.count
         self.owner: Ints = np.repeat(np.arange(len(own)), self.count)
 

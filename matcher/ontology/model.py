@@ -17,8 +17,10 @@ class LabelKind(IntEnum):
     PREFERRED = 0
     EXACT = 1
     RELATED = 2
-    NARROW = 3
-    BROAD = 4
+    LENT = 3
+    """By a background ontology."""
+    NARROW = 4
+    BROAD = 5
 
 
 class Label(NamedTuple):

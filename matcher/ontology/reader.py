@@ -63,7 +63,7 @@ class _Graph:
         self.label_nodes: dict[str, list[tuple[LabelKind, str]]] = defaultdict(list)
         self.deprecated: set[str] = set()
         self.links: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        kinds = {iri: kind for kind in reversed(LabelKind) for iri in getattr(properties, kind.name.lower())}
+        kinds = {iri: kind for kind in reversed(LabelKind) for iri in getattr(properties, kind.name.lower(), ())}
         rdf_type, deprecated = f"{RDF}type", f"{OWL}deprecated"
         for quad in quads:
             s, predicate, o = quad.subject, quad.predicate.value, quad.object

@@ -4,6 +4,7 @@ import numpy as np
 
 from matcher.arrays import first_in_group
 from matcher.pairs import CONFIDENCE, Pairs
+from matcher.refinement.threshold import threshold
 from matcher.task import Task
 
 
@@ -15,7 +16,3 @@ def best_per_class(task: Task, pairs: Pairs) -> Pairs:
             rows = np.flatnonzero(~np.isnan(pairs[direction]))
             keep[rows[first_in_group(classes[rows], pairs[CONFIDENCE][rows], pairs[direction][rows])]] = True
     return threshold(task, pairs.where(keep))
-
-
-def threshold(task: Task, pairs: Pairs) -> Pairs:
-    return pairs.where(pairs[CONFIDENCE] >= task.settings.threshold)

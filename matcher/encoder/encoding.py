@@ -1,0 +1,63 @@
+"""Labels and classes as vectors, and how alike two classes are."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from matcher.arrays import Floats, Ints, best_in_runs, entries, row_dots, unit
+from matcher.encoder.neighbours import nearest
+from matcher.encoder.vectors import WordVectors
+from matcher.ontology import LabelKind
+from matcher.pairs import Pairs
+
+# By kind of label: how much it counts in its class's vector, and how much a match through it is marked down.
+_WEIGHT = np.array([2, 1, 1, 1], np.float32)
+_PENALTY = np.array([0, 0.004, 0.02, 0.02], np.float32)
+_CLASS_SHARE = 0.2
+# A label that more pairs of classes share says nothing of any one of them.
+_MOST_PAIRS_FOR_A_LABEL = 400
+
+
+class Comparison(NamedTuple):
+    similarity: Floats
+    """Mostly the cosine of the closest two labels, and partly that of the classes."""
+    class_cosine: Floats
+    name_cosine: Floats
+    """Of the closest two preferred labels."""
+    left: Ints
+    """The closest two labels, as rows of the lexicon."""
+    right: Ints
+
+
+class Encoding:
+    """What the word vectors say as they stand now."""
+
+    def __init__(self, words: WordVectors, sides: tuple[slice, slice]) -> None:
+        self.words, self.lexicon, self.sides = words, words.lexicon, sides
+        labels = self.lexicon.labels
+        self.bags = unit(self.lexicon.bag_words @ words.values)
+        weights = csr_array((_WEIGHT[labels.kind], (labels.owner, self.lexicon.bag)), self.lexicon.class_bags.shape)
+        self.classes = unit(weights @ self.bags)
+
+    def compare(self, source: Ints, target: Ints) -> Comparison:
+        """All the classes must have labels."""
+        labels, bag = self.lexicon.labels, self.lexicon.bag
+        pair, left, right = labels.cross(source, target)
+        cosine = row_dots(self.bags, bag[left], bag[right])
+        marked = cosine - _PENALTY[labels.kind[left]] - _PENALTY[labels.kind[right]]
+        named = np.where(np.maximum(labels.kind[left], labels.kind[right]) == LabelKind.PREFERRED, cosine, 0)
+        best, class_cosine = best_in_runs(pair, marked), row_dots(self.classes, source, target)
+        similarity = (1 - _CLASS_SHARE) * marked[best] + _CLASS_SHARE * class_cosine
+        return Comparison(similarity, class_cosine, named[best_in_runs(pair, named)], left[best], right[best])
+
+    def neighbours(self, count: int) -> Pairs:
+        """Each class with its nearest classes on the other side, and all pairs that share a bag."""
+        source, target = (side.start + np.flatnonzero(self.lexicon.labels.count[side]) for side in self.sides)
+        left_bags, right_bags = self.lexicon.class_bags[source], self.lexicon.class_bags[target]
+        telling = np.flatnonzero(left_bags.sum(axis=0) * right_bags.sum(axis=0) <= _MOST_PAIRS_FOR_A_LABEL)
+        sharing = entries((left_bags[:, telling] @ right_bags[:, telling].T).tocsr())
+        forward = nearest(self.classes[source], self.classes[target], count)
+        backward = nearest(self.classes[target], self.classes[source], count)[::-1]
+        left, right = np.concatenate([sharing, forward, backward], axis=1)
+        return Pairs().including(source[left], target[right])

@@ -1,0 +1,78 @@
+"""A vector for each stem. A label is the sum of its stems, and a class the sum of its labels."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from matcher.arrays import Floats, Ints, Mask, incidence, unit
+from matcher.encoder.lexicon import Lexicon
+from matcher.settings import Encoder
+
+
+class WordVectors:
+    def __init__(self, lexicon: Lexicon, settings: Encoder, rng: np.random.Generator) -> None:
+        self.lexicon, self.settings = lexicon, settings
+        self.spelling = _spelling_vectors(lexicon.words, settings.width, rng)
+        """Unit vectors that are close for words that are spelled alike. Training starts from them."""
+        self.values: Floats = (
+            self.spelling * np.sqrt(lexicon.idf * len(lexicon.idf) / max(lexicon.idf.sum(), 1e-9))[:, None]
+        )
+        self._adagrad = np.full(len(lexicon.words), 0.1, np.float32)
+
+    def step(self, bags: Ints, group: Ints, is_negative: Mask) -> None:
+        """One Adagrad step on a softmax loss over cosines.
+
+        Row 0 of `bags` holds the queries, row 1 their synonyms, and further rows their hard negatives, which count
+        where `is_negative` says so. The synonyms of queries from another `group` serve as soft negatives.
+        """
+        batch = self.lexicon.bag_words[bags.ravel()]
+        seen = np.zeros(len(self.values), bool)
+        seen[batch.indices] = True
+        used, column = np.flatnonzero(seen), np.cumsum(seen, dtype=batch.indices.dtype)[batch.indices] - 1
+        batch = csr_array((batch.data, column, batch.indptr), shape=(bags.size, len(used)))
+        encoded = (batch @ self.values[used]).reshape(*bags.shape, -1)
+        scale = 1 / (np.sqrt(np.einsum("kbd,kbd->kb", encoded, encoded)) + 1e-9)
+        encoded *= scale[..., None]
+        query, answer, negative = encoded[0], encoded[1], encoded[2:]
+
+        sharpness, diagonal = 1 / self.settings.temperature, np.diag_indices(len(group))
+        soft_cosine, hard_cosine = query @ answer.T, np.einsum("bd,kbd->kb", query, negative)
+        counted = group[:, None] != group
+        counted[diagonal] = True
+        soft, hard = np.exp(sharpness * (soft_cosine - 1)), np.exp(sharpness * (hard_cosine - 1)) * is_negative
+        soft *= counted
+        total = soft.sum(axis=1) + hard.sum(axis=0)
+        soft /= total[:, None]
+        hard /= total
+        soft[diagonal] -= 1
+
+        gradient = np.empty_like(encoded)
+        gradient[0] = soft @ answer + np.einsum("kb,kbd->bd", hard, negative)
+        gradient[1] = soft.T @ query
+        np.multiply(hard[..., None], query, out=gradient[2:])
+        # Through the scaling to unit length: only what is at right angles to a vector moves it.
+        encoded *= np.einsum("kbd,kbd->kb", gradient, encoded)[..., None]
+        gradient -= encoded
+        batch.data = np.repeat(scale.ravel(), np.diff(batch.indptr))
+        change = batch.T @ gradient.reshape(bags.size, -1)
+        self._adagrad[used] += np.einsum("ij,ij->i", change, change)
+        change *= (self.settings.learning_rate / np.sqrt(self._adagrad[used]))[:, None]
+        self.values[used] -= change
+
+
+def _spelling_vectors(words: list[str], width: int, rng: np.random.Generator) -> Floats:
+    """A random projection of each word's character n-grams, the rarer ones counting more."""
+    grams, number = [_grams(word) for word in words], dict[str, int]()
+    columns = np.array([number.setdefault(gram, len(number)) for row in grams for gram in row], np.int64)
+    rows = np.repeat(np.arange(len(words)), np.fromiter(map(len, grams), np.int64))
+    has_gram = incidence(rows, columns, (len(words), len(number)))
+    has_gram.data = np.log1p(len(words) / has_gram.sum(axis=0)).astype(np.float32)[has_gram.indices]
+    return unit(has_gram @ (rng.random((len(number), width), np.float32) - 0.5))
+
+
+def _grams(word: str) -> list[str]:
+    marked = f"<{word}>"
+    if len(word) < 3 or word.isdigit():
+        return [marked]
+    # Beginnings count extra, because derived forms keep them: trachea, tracheal.
+    beginnings = [marked[:end] for end in (5, 6, 7)]
+    return [marked, *beginnings, *(marked[i : i + n] for n in (3, 4) for i in range(len(marked) - n + 1))]

@@ -1,0 +1,31 @@
+"""The mappings that are likely enough, so far, for other evidence to build on."""
+
+import numpy as np
+
+from matcher.arrays import Floats, Mask, best_rival
+from matcher.pairs import CONFIDENCE, Pairs
+from matcher.task import Task
+
+_SIMILAR, _TIE = 0.8, 0.005
+
+
+def rivals(pairs: Pairs, score: Floats, floor: float) -> tuple[Floats, Floats]:
+    """The score of the best other pair of each pair's two classes: the higher of the two, and the lower."""
+    left, right = best_rival(pairs.source, score, floor), best_rival(pairs.target, score, floor)
+    return np.maximum(left, right), np.minimum(left, right)
+
+
+def is_accepted(task: Task, pairs: Pairs) -> Mask:
+    return np.isin(pairs.keys, task.known.accepted.keys)
+
+
+def anchors(task: Task, pairs: Pairs) -> Pairs:
+    """By confidence once there is one, and until then by similarity. The user's decisions are always among them."""
+    if CONFIDENCE in pairs.scores:
+        sure = pairs[CONFIDENCE] > 0.5
+    else:
+        similarity = np.where(is_accepted(task, pairs), 1, pairs["similarity"])
+        sure = (similarity > _SIMILAR) & (similarity >= rivals(pairs, similarity, 0)[0] - _TIE)
+    return Pairs(pairs.source[sure], pairs.target[sure]).including(
+        task.known.accepted.source, task.known.accepted.target
+    )

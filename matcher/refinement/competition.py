@@ -1,0 +1,40 @@
+"""A class seldom has two partners, so pairs that share one compete. A near tie costs little: both can stay."""
+
+import numpy as np
+
+from matcher.arrays import Floats, sigmoid
+from matcher.pairs import Pairs
+from matcher.refinement.anchors import is_accepted, rivals
+from matcher.task import Task
+
+_NO_RIVAL, _WIDEST_MARGIN = -6.0, 0.2
+_LEAST_OVERLAP, _MOST_OVERLAP = 0.15, 0.75
+
+
+def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
+    """Turn the weight of each pair's own evidence into a probability, given its rivals'."""
+    settings, accepted = task.settings.competition, is_accepted(task, pairs)
+    # Where most classes have a partner, a doubtful first choice is more often right.
+    overlap = np.clip(winners / min(len(task.source), len(task.target)), _LEAST_OVERLAP, _MOST_OVERLAP)
+    hint = np.nan_to_num(pairs.look_up(task.known.hints))
+    own = (
+        settings.scale * evidence
+        + settings.overlap * np.log(overlap / (1 - overlap))
+        + settings.bias
+        + settings.hint * hint
+    )
+    own = np.where(accepted, np.maximum(own, settings.decision), own)
+    stronger, weaker = rivals(pairs, own, _NO_RIVAL)
+    similarity = pairs["similarity"]
+    margins = sum(
+        np.clip(similarity - rival, -_WIDEST_MARGIN, _WIDEST_MARGIN) for rival in rivals(pairs, similarity, 0)
+    )
+    log_odds = (
+        own
+        + settings.same_name * pairs["same_name"]
+        + settings.margin * margins
+        - settings.behind * np.logaddexp(0, stronger - own)
+        - settings.one_taken * np.logaddexp(0, stronger)
+        - settings.both_taken * np.logaddexp(0, weaker)
+    )
+    return pairs.scored(evidence=sigmoid(own), confidence=np.where(accepted, 1, sigmoid(log_odds)))

@@ -1,0 +1,93 @@
+"""The words in which two labels differ."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from matcher.arrays import Floats, Ints, Sparse, at, entries, expand, incidence, row_dots, sparse_dots, unit
+from matcher.encoder.encoding import Encoding
+from matcher.encoder.lexicon import Lexicon
+from matcher.pairs import Pairs
+
+# Two words with this cosine explain each other in full. A shared beginning counts for nearly as much.
+_SAME_MEANING, _SAME_BEGINNING, _BEGINNING = 0.7, 0.6, 4
+# Of labels that differ in more words than this, the rest are not compared each with each.
+_MOST_WORDS = 12
+
+
+class Differences(NamedTuple):
+    left: Sparse
+    """Pairs by words: those that only the left label has."""
+    right: Sparse
+    swaps: tuple[Ints, Ints]
+    """Each word of `left` with each of `right` in the same pair, as places in the two matrices' `indices`."""
+
+    @classmethod
+    def between(cls, lexicon: Lexicon, left_bags: Ints, right_bags: Ints) -> "Differences":
+        change = lexicon.bag_words[left_bags] - lexicon.bag_words[right_bags]
+        left, right = ((sign * change > 0).astype(np.float32) for sign in (1, -1))
+        height, width = (np.minimum(np.diff(side.indptr), _MOST_WORDS) for side in (left, right))
+        pair, place = expand(height * width)
+        row, column = np.divmod(place, width[pair])
+        return cls(left, right, (left.indptr[pair] + row, right.indptr[pair] + column))
+
+    @property
+    def swapped_words(self) -> tuple[Ints, Ints]:
+        return self.left.indices[self.swaps[0]], self.right.indices[self.swaps[1]]
+
+
+def unexplained_words(encoding: Encoding, differences: Differences, pairs: Pairs) -> Floats:
+    """The weight of the words that have no counterpart in the other label, nor in any label of the other class."""
+    lexicon, words = encoding.lexicon, encoding.words
+    one, other = differences.swapped_words
+    beginning = np.array(
+        [word if word.isdigit() else word[:_BEGINNING] for word in lexicon.words], f"U{2 * _BEGINNING}"
+    )
+    likeness = np.maximum(row_dots(unit(words.values), one, other), row_dots(words.spelling, one, other))
+    likeness = np.maximum(likeness, _SAME_BEGINNING * (beginning[one] == beginning[other]))
+    weight = np.linalg.norm(words.values, axis=1)
+    weight *= len(weight) / max(weight.sum(), 1e-9)
+    total = np.zeros(len(pairs))
+    for side, places, opposite in zip(differences[:2], differences.swaps, (pairs.target, pairs.source), strict=True):
+        pair, word = entries(side)
+        explained = at(lexicon.class_words, opposite[pair], word)
+        np.maximum.at(explained, places, np.minimum(likeness / _SAME_MEANING, 1))
+        total += np.bincount(pair, (1 - explained) * weight[word], len(pairs))
+    return np.sqrt(total)
+
+
+def edit_odds(lexicon: Lexicon, differences: Differences, sides: tuple[slice, slice]) -> Floats:
+    """For the least harmless of a pair's differences: the log-odds, if above 0, that it keeps the meaning.
+
+    The ontologies show this themselves. Wherever two of an ontology's labels differ by just one word, added or
+    swapped, they are either synonyms or the names of two classes.
+    """
+    nothing = len(lexicon.words)
+    owner, bag = entries(lexicon.class_bags)
+    label, word = entries(lexicon.bag_words[bag])
+    # A context is a label less one word, or less nothing, within one ontology.
+    rest = np.concatenate([lexicon.bag_hash[bag[label]] - lexicon.word_hash[word], lexicon.bag_hash[bag]])
+    word, owner = np.concatenate([word, np.full(len(bag), nothing)]), np.concatenate([owner[label], owner])
+    context = np.unique(rest + np.searchsorted([side.stop for side in sides], owner, "right"), return_inverse=True)[1]
+    own_context = np.unique(context * lexicon.class_bags.shape[0] + owner, return_inverse=True)[1]
+    anywhere, in_one_class = (incidence(word, each, (nothing + 1, len(word))) for each in (context, own_context))
+    synonymous = (in_one_class @ in_one_class.T).tocsr()
+    # Only an edit that is seen between synonyms can have odds above 0, so the others need no counting.
+    first, second = entries(synonymous)
+    counted = np.flatnonzero(first < second)
+    distinct = np.maximum(sparse_dots(anywhere, first[counted], second[counted]) - synonymous.data[counted], 0)
+    odds = csr_array(
+        (np.log((synonymous.data[counted] + 0.5) / (distinct + 0.5)).clip(0), (first[counted], second[counted])),
+        synonymous.shape,
+    )
+    odds = (odds + odds.T).tocsr()
+
+    least = np.full(differences.left.shape[0], np.inf)
+    by_swap = at(odds, *differences.swapped_words)
+    for side, places in zip(differences[:2], differences.swaps, strict=True):
+        pair, word = entries(side)
+        best = at(odds, word, np.full(len(word), nothing))
+        np.maximum.at(best, places, by_swap)
+        np.minimum.at(least, pair, best)
+    return np.where(np.isinf(least), 0, least)

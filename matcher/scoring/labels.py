@@ -1,0 +1,56 @@
+"""Evidence from the labels: how far they agree, and what the words in which they differ are known to mean."""
+
+import numpy as np
+
+from matcher.arrays import Floats, Ints, Mask, sparse_dots
+from matcher.encoder.lexicon import Lexicon
+from matcher.pairs import Pairs
+from matcher.refinement.anchors import is_accepted, rivals
+from matcher.scoring.differences import Differences, edit_odds, unexplained_words
+from matcher.task import Task
+
+_TIE = 0.02
+
+
+def label_evidence(task: Task, pairs: Pairs) -> Pairs:
+    encoding, lexicon = task.encoding, task.encoding.lexicon
+    closest = encoding.compare(pairs.source, pairs.target)
+    left, right = lexicon.bag[closest.left], lexicon.bag[closest.right]
+    differences = Differences.between(lexicon, left, right)
+    owners = lexicon.class_bags.sum(axis=0)
+    return pairs.scored(
+        same_name=(closest.name_cosine > 0.9999).astype(np.float64),
+        name_cosine=closest.name_cosine,
+        # The last hundredths of a cosine say the most.
+        class_closeness=-np.log(1.02 - np.minimum(closest.class_cosine, 1)),
+        shared_labels=np.log1p(sparse_dots(lexicon.class_bags, pairs.source, pairs.target)),
+        ambiguity=np.log(np.where(left == right, np.maximum(owners[left], 2), owners[left] + owners[right]) / 2),
+        unexplained_words=unexplained_words(encoding, differences, pairs),
+        number_clash=_number_clash(lexicon, differences, closest.left, closest.right).astype(np.float64),
+        known_edit=edit_odds(lexicon, differences, task.sides),
+        winning_edit=_winning_edit(task, pairs, lexicon.bag_hash[left] - lexicon.bag_hash[right]),
+    )
+
+
+def _number_clash(lexicon: Lexicon, differences: Differences, left: Ints, right: Ints) -> Mask:
+    """Each label has a number or letter that the other lacks, or they have the same numbers in another order."""
+    clash: Mask = (differences.left @ lexicon.is_ordinal > 0) & (differences.right @ lexicon.is_ordinal > 0)
+    texts, text = lexicon.labels.texts, lexicon.labels.text
+    for i in np.flatnonzero((lexicon.bag[left] == lexicon.bag[right]) & (text[left] != text[right])).tolist():
+        one, other = ([word for word in texts[text[row]].split() if word.isdigit()] for row in (left[i], right[i]))
+        clash[i] = one != other
+    return clash
+
+
+def _winning_edit(task: Task, pairs: Pairs, edit: Ints) -> Floats:
+    """The log-odds that other pairs with just this difference are their classes' first choice.
+
+    Where one ontology writes "X structure" for the other's "X", such pairs seldom meet a better one.
+    Pairs that differ by "left" nearly always do.
+    """
+    similarity = np.where(is_accepted(task, pairs), 1, pairs["similarity"])
+    rival = rivals(pairs, similarity, 0)[0]
+    wins, loses = similarity >= rival, similarity < rival - _TIE
+    kind = np.unique(edit, return_inverse=True)[1]
+    odds = (np.bincount(kind, wins)[kind] - wins + 0.3) / (np.bincount(kind, loses)[kind] - loses + 1)
+    return np.where(edit == 0, 0, np.log(odds))
