@@ -9,6 +9,8 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
+from tqdm import tqdm
+
 from alignment_format import InputError
 
 T = TypeVar("T")
@@ -55,6 +57,7 @@ def run_isolated(
 def _work(job: Callable[[], object], prepare: Callable[[], None] | None, writer: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process.
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    tqdm.set_lock(threading.RLock())  # Its own lock is a named semaphore, which a killed process leaves behind.
     try:
         if prepare:
             prepare()

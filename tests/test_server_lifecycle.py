@@ -11,7 +11,7 @@ from functools import partial
 import psutil
 import pytest
 
-from benchmarks.serving.harness import eventually, multipart, read_reply, serving
+from benchmarks.serving.harness import eventually, form, multipart, read_reply, serving
 from oaei_wrapper.worker import WorkerError, run_isolated
 from tests.support import CLINIC, REGISTRY, synomap
 
@@ -96,6 +96,15 @@ def test_stopping_ends_the_workers_and_deletes_the_uploads(server, stop):
     assert (server.process.wait(30), worker.is_running(), list(server.scratch.iterdir())) == (0, False, [])
 
 
+def test_a_result_that_cannot_be_kept_is_the_servers_fault(tmp_path):
+    with serving("--preset", "string-match", "--allow-dir", CLINIC.parent, "--results-dir", tmp_path) as server:
+        tmp_path.rmdir()
+        tmp_path.touch()
+        reply = server.send(form(source=CLINIC, target=REGISTRY))
+    assert reply.status == 500
+    assert f"Cannot write {tmp_path}" in reply.text
+
+
 def test_the_operators_mistakes_stop_the_start(tmp_path):
     (tmp_path / "file").touch()
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -124,10 +133,20 @@ def test_a_failed_worker_gives_its_cause(job, cause):
         run_isolated(job)
 
 
+def parent_of(job):
+    """A command whose worker runs the given code."""
+    code = f"import functools, oaei_wrapper.worker as w; w.run_isolated(functools.partial(exec, {job!r}))"
+    return [sys.executable, "-c", code]
+
+
+def test_a_progress_bar_leaks_no_semaphore():
+    done = subprocess.run(parent_of("import tqdm; list(tqdm.tqdm([1], delay=9))"), capture_output=True, check=True)
+    assert done.stderr == b""
+
+
 def test_a_worker_does_not_outlive_a_killed_parent():
     job = "import os, time; print(os.getpid(), flush=True); time.sleep(90)"
-    code = f"import functools, oaei_wrapper.worker as w; w.run_isolated(functools.partial(exec, {job!r}))"
-    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:
+    with subprocess.Popen(parent_of(job), stdout=subprocess.PIPE) as parent:
         worker = psutil.Process(int(parent.stdout.readline()))
         parent.kill()
         assert worker.pid != parent.pid

@@ -49,7 +49,8 @@ class Client:
         field, content = self.rng.choice(
             [("target", whole[: len(whole) // 2]), ("source", b""), ("parameters", b"{["), ("inputAlignment", b"<a")]
         )
-        reply = self.server.send(multipart(None, **{"source": self.source, "target": self.target, field: content}))
+        fields: dict[str, Path | bytes] = {"source": self.source, "target": self.target, field: content}
+        reply = self.server.send(multipart(None, **fields))
         expect(reply.status == 400 and field in reply.text, f"A bad {field} got {reply.status}: {reply.text[:200]}")
         return 1
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import flask
 from flask import Response, request
-from werkzeug.exceptions import HTTPException, ServiceUnavailable
+from werkzeug.exceptions import HTTPException, InternalServerError, ServiceUnavailable
 
 from alignment_format import InputError
 from oaei_wrapper.job import Options
@@ -56,10 +56,13 @@ class Service:
                 job = self.options.job(source, target, *map(files.get, OPTIONAL))
                 with self.turns.take(self._check_wanted):
                     document = run_isolated(job.document, self.prepare_worker, self._check_wanted)
-        log.info("Answered with an alignment of %d bytes.", len(document))
-        if request.mimetype == FORM:
+        log.info("The alignment is ready: %d bytes.", len(document))
+        if request.mimetype != FORM:
+            return Response(document, mimetype="application/xml")
+        try:
             return Response(self.results.keep(document), mimetype="text/plain")
-        return Response(document, mimetype="application/xml")
+        except InputError as error:  # It is for the operator to put right, not the client.
+            raise InternalServerError(str(error)) from error
 
     def _check_wanted(self) -> None:
         """A match that nobody waits for must not hold up the next."""
