@@ -33,6 +33,16 @@ def run_isolated(
     `prepare` runs first in the new process; both must be picklable. `check` is called while the job runs,
     and ends it by raising.
     """
+    # Raised from a frame of its own: one that held the process would keep its pipes open until garbage collection.
+    outcome = _outcome(job, prepare, check)
+    if isinstance(outcome, InputError | WorkerError):
+        raise outcome
+    return outcome
+
+
+def _outcome(
+    job: Callable[[], T], prepare: Callable[[], None] | None, check: Callable[[], None]
+) -> T | InputError | WorkerError:
     context = multiprocessing.get_context("spawn")
     reader, writer = context.Pipe(duplex=False)
     process = context.Process(target=_work, args=(job, prepare, writer))
@@ -49,8 +59,6 @@ def run_isolated(
         finally:
             process.kill()  # Even after a result: it has nothing left to do, and torch is slow to unload.
             process.join()
-    if isinstance(outcome, InputError | WorkerError):
-        raise outcome
     return outcome
 
 

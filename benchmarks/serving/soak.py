@@ -91,7 +91,7 @@ def main(task: Path, preset: str, requests: int, seed: int) -> None:
             memory.append(server.process.memory_info().rss / 2**20)
             files.append(server.process.num_fds())
         # Uploads that waitress has buffered have no name, so only the open files show them.
-        eventually(lambda: not server.workers() and server.process.num_fds() <= files[0])
+        eventually(lambda: not server.workers() and server.process.num_fds() <= min(files))
     quarter = len(memory) // 4
     growth = statistics.median(memory[-quarter:]) - statistics.median(memory[quarter : 2 * quarter])
     click.echo(f"{sent.total()} requests: {', '.join(f'{n} {kind}' for kind, n in sorted(sent.items()))}")

@@ -24,6 +24,7 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
+_DOWNLOAD = {"Content-Disposition": "attachment; filename=alignment.rdf"}
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +59,7 @@ class Service:
                     document = run_isolated(job.document, self.prepare_worker, self._check_wanted)
         log.info("The alignment is ready: %d bytes.", len(document))
         if request.mimetype != FORM:
-            return Response(document, mimetype="application/xml")
+            return Response(document, mimetype="application/xml", headers=_DOWNLOAD)
         try:
             return Response(self.results.keep(document), mimetype="text/plain")
         except InputError as error:  # It is for the operator to put right, not the client.
