@@ -19,6 +19,7 @@ from matcher.scoring.baselines import edit_similarity, embedding_cosine
 from matcher.scoring.classifier import classifier
 from matcher.scoring.combiner import combiner
 from matcher.scoring.labels import label_evidence
+from matcher.scoring.self_training import self_training
 from matcher.scoring.string_match import string_match
 from matcher.settings import StageName
 from matcher.task import Stage, Task
@@ -39,6 +40,7 @@ STAGES: dict[StageName, Stage] = {
     "labels": label_evidence,
     "structure": structure,
     "combiner": combiner,
+    "self-training": self_training,
     "threshold": threshold,
 }
 _FINE_TUNING = {"classifier"}

@@ -29,6 +29,7 @@ StageName = Literal[
     "labels",
     "structure",
     "combiner",
+    "self-training",
     "threshold",
 ]
 
@@ -84,12 +85,12 @@ class Prediction(Section, frozen=True):
 
 class Encoder(Section, frozen=True):
     width: Size = 128
-    rounds: Count = 2
-    max_steps: Count = 200
+    max_steps: Count = 120
     batch_size: Size = 256
     learning_rate: Positive = 0.2
     temperature: Annotated[float, Meta(ge=0.03, le=10)] = 0.1
-    anchor: Share = 0.75
+    anchor: Share = 0.25
+    anchor_lead: Share = 0.1
 
 
 class Combiner(Section, frozen=True):
@@ -156,12 +157,16 @@ def _baseline(scorer: StageName, threshold: float) -> Settings:
     return Settings(stages=("subword-index", "string-match", scorer, "best-per-class"), threshold=threshold)
 
 
+_WEIGH: tuple[StageName, ...] = ("labels", "structure", "combiner")
+_ROUND: tuple[StageName, ...] = (*_WEIGH, "self-training")
+_CASCADE: tuple[StageName, ...] = ("nearest", *_ROUND, *_ROUND, "nearest", "extension", *_WEIGH)
+
 PRESETS = {
     "default": Settings(
         threshold=0.95, training=Training(max_steps=600, learning_rate=1e-4), prediction=Prediction(candidates=5)
     ),
     "fast": Settings(
-        stages=("nearest", "extension", "labels", "structure", "combiner", "threshold"),
+        stages=(*_CASCADE, "threshold"),
         threshold=None,
         prediction=Prediction(candidates=6),
     ),

@@ -10,6 +10,9 @@ import numpy as np
 
 from alignment_format import Alignment, read_alignment
 from alignment_format.files import Location, local_path
+from matcher.encoder.background import lend_synonyms
+from matcher.encoder.lexicon import Lexicon
+from matcher.encoder.model import Encoder
 from matcher.known import Known, known_mappings
 from matcher.ontology import LabelTable, Ontology, OntologySource, read_ontology
 from matcher.ontology.model import join
@@ -19,12 +22,14 @@ from matcher.settings import Settings
 
 if TYPE_CHECKING:
     from matcher.bert.model import Bert
-    from matcher.encoder.encoding import Encoding
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Classes are numbered through the source, then the target, then any background ontologies."""
+    """Classes are numbered through the source, then the target, then any background ontologies.
+
+    The inputs never change. The two models, `encoder` and `bert`, are made on first use, and stages train them.
+    """
 
     source: Ontology
     target: Ontology
@@ -50,11 +55,11 @@ class Task:
         return LabelTable(self.classes.labels)
 
     @cached_property
-    def encoding(self) -> "Encoding":
-        """The encoder, trained on this task when a stage first asks for it."""
-        from matcher.encoder.training import train_encoder
-
-        return train_encoder(self)
+    def encoder(self) -> Encoder:
+        labels = self.classes.labels
+        if self.background:
+            labels = lend_synonyms(labels, self.sides[1].stop, [len(each) for each in self.background])
+        return Encoder(Lexicon(labels), self.sides, self.settings.encoder, self.rng())
 
     @cached_property
     def bert(self) -> "Bert":

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from matcher.arrays import best_rival
 from matcher.pairs import Pairs
+from matcher.refinement.anchors import rivals
 from matcher.task import Task
 
 # Pairs are dropped if they are less similar than this, or this far behind the best pair of both their classes.
@@ -12,20 +12,17 @@ _LEAST, _BEHIND = 0.55, 0.2
 
 def nearest_classes(task: Task, pairs: Pairs) -> Pairs:
     """Each class's nearest classes on the other side, and the pairs of the input alignment."""
-    found = task.encoding.neighbours(task.settings.prediction.candidates)
-    similarity = task.encoding.compare(found.source, found.target).similarity
-    rival = np.minimum(best_rival(found.source, similarity, 0), best_rival(found.target, similarity, 0))
-    found = found.scored(similarity=similarity).where((similarity > _LEAST) & (similarity > rival - _BEHIND))
-    pairs = pairs.including(found.source, found.target, **found.scores)
-    for known in (task.known.accepted, task.known.hints):
-        pairs = with_candidates(task, pairs, known)
-    return pairs.where(~np.isin(pairs.keys, task.known.refused.keys))
+    pairs = with_candidates(task, pairs, task.encoder.neighbours(task.settings.prediction.candidates))
+    similarity = pairs["similarity"]
+    pairs = pairs.where((similarity > _LEAST) & (similarity > rivals(pairs, similarity, 0)[1] - _BEHIND))
+    return with_candidates(task, with_candidates(task, pairs, task.known.accepted), task.known.hints)
 
 
 def with_candidates(task: Task, pairs: Pairs, more: Pairs) -> Pairs:
-    """Add the pairs that are new and have labels to compare, with their similarity."""
-    count = task.encoding.lexicon.labels.count
-    more = more.where((count[more.source] > 0) & (count[more.target] > 0) & ~np.isin(more.keys, pairs.keys))
+    """Add the pairs that are new, not refused by the user, and have labels to compare, with their similarity."""
+    more = more.where(~np.isin(more.keys, np.concatenate([pairs.keys, task.known.refused.keys])))
+    count = task.encoder.lexicon.labels.count
+    more = more.where((count[more.source] > 0) & (count[more.target] > 0))
     return pairs.including(
-        more.source, more.target, similarity=task.encoding.compare(more.source, more.target).similarity
+        more.source, more.target, similarity=task.encoder.compare(more.source, more.target).similarity
     )

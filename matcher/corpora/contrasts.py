@@ -23,14 +23,13 @@ class Contrasts(NamedTuple):
     """False where a drawn negative turned out to mean the same as the query."""
 
 
-def draw_contrasts(
-    task: Task, lexicon: Lexicon, anchors: Pairs, candidates: Pairs, limit: int, rng: np.random.Generator
-) -> Contrasts:
+def draw_contrasts(task: Task, anchors: Pairs, candidates: Pairs, limit: int, rng: np.random.Generator) -> Contrasts:
     """Synonyms come from one class or from the two ends of an anchor.
 
     Negatives are a sibling, a parent or child, and runners-up among the candidates, which are the hardest.
     """
-    labels, classes = lexicon.labels, task.classes
+    lexicon, classes = task.encoder.lexicon, task.classes
+    labels = lexicon.labels
     anchors = anchors.where((labels.count[anchors.source] > 0) & (labels.count[anchors.target] > 0))
     group, anchored = np.arange(len(classes)), np.zeros(len(classes), bool)
     group[anchors.target] = anchors.source

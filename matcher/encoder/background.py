@@ -1,5 +1,6 @@
 """Synonyms borrowed from background ontologies."""
 
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -7,23 +8,27 @@ import numpy as np
 from matcher.arrays import best_rival, entries
 from matcher.encoder.lexicon import Lexicon
 from matcher.ontology import Label, LabelKind
-from matcher.task import Task
 
 # What a shared label counts for, by its kind.
 _TRUST = np.array([1.0, 0.7, 0.3], np.float32)
 
 
-def lend_synonyms(task: Task) -> list[tuple[Label, ...]]:
-    """Every class's labels. An input class that matches one background class best also gets that class's."""
-    labels, inputs = list(task.classes.labels), task.sides[1].stop
+def lend_synonyms(
+    original: Sequence[tuple[Label, ...]], inputs: int, sizes: Sequence[int]
+) -> tuple[tuple[Label, ...], ...]:
+    """Every class's labels. An input class that matches one background class best also gets that class's.
+
+    The first `inputs` classes are the inputs', and the background ontologies follow, of the given sizes.
+    """
+    labels = list(original)
     lexicon = Lexicon(labels)
     table, trusted = lexicon.labels, lexicon.class_bags.copy()
     trusted[table.owner[::-1], lexicon.bag[::-1]] = _TRUST[table.kind[::-1]]
-    for start, stop in pairwise(accumulate(map(len, task.background), initial=inputs)):
+    for start, stop in pairwise(accumulate(sizes, initial=inputs)):
         overlap = (trusted[:inputs] @ trusted[start:stop].T).tocsr()
         borrower, lender = entries(overlap)
         clear = overlap.data > best_rival(borrower, overlap.data, 0)
         for own, other in zip(borrower[clear].tolist(), (start + lender[clear]).tolist(), strict=True):
-            lent = (label for label in task.classes.labels[other] if label.kind <= LabelKind.RELATED)
+            lent = (label for label in original[other] if label.kind <= LabelKind.RELATED)
             labels[own] += tuple(label._replace(kind=LabelKind.LENT) for label in lent)
-    return labels
+    return tuple(labels)

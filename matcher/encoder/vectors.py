@@ -7,6 +7,8 @@ from matcher.arrays import Floats, Ints, Mask, incidence, unit
 from matcher.encoder.lexicon import Lexicon
 from matcher.settings import Encoder
 
+_INITIAL_WEIGHT = 0.4
+
 
 class WordVectors:
     def __init__(self, lexicon: Lexicon, settings: Encoder, rng: np.random.Generator) -> None:
@@ -66,7 +68,12 @@ def _spelling_vectors(words: list[str], width: int, rng: np.random.Generator) ->
     rows = np.repeat(np.arange(len(words)), np.fromiter(map(len, grams), np.int64))
     has_gram = incidence(rows, columns, (len(words), len(number)))
     has_gram.data = np.log1p(len(words) / has_gram.sum(axis=0)).astype(np.float32)[has_gram.indices]
-    return unit(has_gram @ (rng.random((len(number), width), np.float32) - 0.5))
+    vectors = unit(has_gram @ (rng.random((len(number), width), np.float32) - 0.5))
+    # A lone letter is often an initial, as in "T2" for "thoracic 2", so words lean towards their first letter.
+    initials, initial = np.unique([word if word.isdigit() else word[0] for word in words], return_inverse=True)
+    letters = unit(rng.random((len(initials), width), np.float32) - 0.5)[initial]
+    alone = np.array([len(word) == 1 for word in words], bool)[:, None]
+    return unit(np.where(alone, letters, vectors + _INITIAL_WEIGHT * letters))
 
 
 def _grams(word: str) -> list[str]:

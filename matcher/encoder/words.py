@@ -31,6 +31,8 @@ def _letter_name(letter: re.Match[str]) -> str:
 @lru_cache(maxsize=1 << 18)
 def stem(word: str) -> str:
     """One form for singular and plural, for British and American spelling, and for each way to write a number."""
+    if word.isdigit():
+        return word.lstrip("0") or "0"
     return _NUMBERS.get(word) or _ENDING.sub("", _BRITISH.sub("", word))
 
 

@@ -26,5 +26,4 @@ def extension(task: Task, pairs: Pairs) -> Pairs:
         count = np.diff(near.indptr).astype(np.int64)
         few = sure.where(count[sure.source] * count[sure.target] <= _MOST_PAIRS_FOR_AN_ANCHOR)
         proposed += near[few.source].T @ near[few.target]
-    more = Pairs().including(*entries(proposed))
-    return with_candidates(task, pairs, more.where(~np.isin(more.keys, task.known.refused.keys)))
+    return with_candidates(task, pairs, Pairs().including(*entries(proposed)))

@@ -29,7 +29,7 @@ def structure(task: Task, pairs: Pairs) -> Pairs:
     could_agree = sum((children @ mapped)[x] for x, _ in ends)
 
     is_leaf = np.bincount(classes.is_a[:, 1], minlength=len(classes)) == 0
-    context = unit(binary(two_up + children) @ task.encoding.classes)
+    context = unit(binary(two_up + children) @ task.encoder.classes)
     has_context = context.any(axis=1)
     context_cosine = row_dots(context, pairs.source, pairs.target)
     in_context = has_context[pairs.source] & has_context[pairs.target]

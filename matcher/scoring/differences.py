@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from matcher.arrays import Floats, Ints, Sparse, at, entries, expand, incidence, row_dots, sparse_dots, unit
-from matcher.encoder.encoding import Encoding
 from matcher.encoder.lexicon import Lexicon
+from matcher.encoder.model import Encoder
 from matcher.pairs import Pairs
 
 # Two words with this cosine explain each other in full. A shared beginning counts for nearly as much.
@@ -37,9 +37,9 @@ class Differences(NamedTuple):
         return self.left.indices[self.swaps[0]], self.right.indices[self.swaps[1]]
 
 
-def unexplained_words(encoding: Encoding, differences: Differences, pairs: Pairs) -> Floats:
+def unexplained_words(encoder: Encoder, differences: Differences, pairs: Pairs) -> Floats:
     """The weight of the words that have no counterpart in the other label, nor in any label of the other class."""
-    lexicon, words = encoding.lexicon, encoding.words
+    lexicon, words = encoder.lexicon, encoder.words
     one, other = differences.swapped_words
     beginning = np.array(
         [word if word.isdigit() else word[:_BEGINNING] for word in lexicon.words], f"U{2 * _BEGINNING}"

@@ -13,8 +13,8 @@ _TIE = 0.02
 
 
 def label_evidence(task: Task, pairs: Pairs) -> Pairs:
-    encoding, lexicon = task.encoding, task.encoding.lexicon
-    closest = encoding.compare(pairs.source, pairs.target)
+    encoder, lexicon = task.encoder, task.encoder.lexicon
+    closest = encoder.compare(pairs.source, pairs.target)
     left, right = lexicon.bag[closest.left], lexicon.bag[closest.right]
     differences = Differences.between(lexicon, left, right)
     owners = lexicon.class_bags.sum(axis=0)
@@ -25,7 +25,7 @@ def label_evidence(task: Task, pairs: Pairs) -> Pairs:
         class_closeness=-np.log(1.02 - np.minimum(closest.class_cosine, 1)),
         shared_labels=np.log1p(sparse_dots(lexicon.class_bags, pairs.source, pairs.target)),
         ambiguity=np.log(np.where(left == right, np.maximum(owners[left], 2), owners[left] + owners[right]) / 2),
-        unexplained_words=unexplained_words(encoding, differences, pairs),
+        unexplained_words=unexplained_words(encoder, differences, pairs),
         number_clash=_number_clash(lexicon, differences, closest.left, closest.right).astype(np.float64),
         known_edit=edit_odds(lexicon, differences, task.sides),
         winning_edit=_winning_edit(task, pairs, lexicon.bag_hash[left] - lexicon.bag_hash[right]),

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from matcher.arrays import Floats, Ints, best_in_runs, entries, row_dots, unit
+from matcher import settings
+from matcher.arrays import Floats, Ints, Mask, best_in_runs, entries, row_dots, unit
+from matcher.encoder.lexicon import Lexicon
 from matcher.encoder.neighbours import nearest
 from matcher.encoder.vectors import WordVectors
 from matcher.ontology import LabelKind
@@ -30,15 +32,26 @@ class Comparison(NamedTuple):
     right: Ints
 
 
-class Encoding:
-    """What the word vectors say as they stand now."""
+class Encoder:
+    def __init__(
+        self, lexicon: Lexicon, sides: tuple[slice, slice], options: settings.Encoder, rng: np.random.Generator
+    ) -> None:
+        self.lexicon, self.sides, self.options, self.rng = lexicon, sides, options, rng
+        self.words = WordVectors(lexicon, options, rng)
+        labels = lexicon.labels
+        self._class_bags = csr_array((_WEIGHT[labels.kind], (labels.owner, lexicon.bag)), lexicon.class_bags.shape)
+        self._encode()
 
-    def __init__(self, words: WordVectors, sides: tuple[slice, slice]) -> None:
-        self.words, self.lexicon, self.sides = words, words.lexicon, sides
-        labels = self.lexicon.labels
-        self.bags = unit(self.lexicon.bag_words @ words.values)
-        weights = csr_array((_WEIGHT[labels.kind], (labels.owner, self.lexicon.bag)), self.lexicon.class_bags.shape)
-        self.classes = unit(weights @ self.bags)
+    def train(self, bags: Ints, group: Ints, is_negative: Mask) -> None:
+        """One pass over contrasts, laid out as `WordVectors.step` takes them."""
+        for start in range(0, len(group), self.options.batch_size):
+            batch = slice(start, start + self.options.batch_size)
+            self.words.step(bags[:, batch], group[batch], is_negative[:, batch])
+        self._encode()
+
+    def _encode(self) -> None:
+        self.bags = unit(self.lexicon.bag_words @ self.words.values)
+        self.classes = unit(self._class_bags @ self.bags)
 
     def compare(self, source: Ints, target: Ints) -> Comparison:
         """All the classes must have labels."""
