@@ -24,8 +24,8 @@ Protocol = Literal["unsupervised", "semi-supervised"]
 Curve = dict[float, Score]
 
 TRAINING_SHARE, VALIDATION_SHARE = 0.2, 0.1
-# Finer near 1, where a fine-tuned classifier's best threshold lies.
-THRESHOLDS = sorted({i / 100 for i in range(101)} | {i / 1000 for i in range(970, 1000)} | {0.9995, 0.9999})
+# As in the authors' experiments: coarse, and fine only near 1, where a classifier's best threshold lies.
+THRESHOLDS = [0.0, 0.3, 0.5, 0.7, 0.9, 0.92, 0.95, 0.96, *(i / 1000 for i in range(970, 1001))]
 
 
 @dataclass(frozen=True)
