@@ -9,6 +9,7 @@ from alignment_format.files import check_new_folder
 from matcher.candidates.nearest import nearest_classes
 from matcher.candidates.shared_labels import shared_labels
 from matcher.candidates.subwords import subword_index
+from matcher.orientation import is_backwards, mirrored_pairs, mirrored_task
 from matcher.output import to_alignment
 from matcher.pairs import Pairs
 from matcher.refinement.best_per_class import best_per_class
@@ -16,6 +17,8 @@ from matcher.refinement.extension import extension
 from matcher.refinement.structure import structure
 from matcher.refinement.threshold import threshold
 from matcher.scoring.baselines import edit_similarity, embedding_cosine
+from matcher.scoring.bert_judge import bert_judge
+from matcher.scoring.bert_words import bert_words
 from matcher.scoring.classifier import classifier
 from matcher.scoring.combiner import combiner
 from matcher.scoring.labels import label_evidence
@@ -41,9 +44,11 @@ STAGES: dict[StageName, Stage] = {
     "structure": structure,
     "combiner": combiner,
     "self-training": self_training,
+    "bert-words": bert_words,
+    "bert-judge": bert_judge,
     "threshold": threshold,
 }
-_FINE_TUNING = {"classifier"}
+_FINE_TUNING = {"classifier", "bert-judge"}
 
 
 def align(task: Task) -> Alignment:
@@ -51,15 +56,18 @@ def align(task: Task) -> Alignment:
 
 
 def run(task: Task, stages: Sequence[StageName]) -> Pairs:
+    # BERTMap's mapping sets have a direction, so its stages take the inputs as given.
+    mirror = "nearest" in stages and is_backwards(task)
+    sizes, task = (len(task.source), len(task.target)), mirrored_task(task) if mirror else task
     _check(task, stages)
-    log.info("Matching %d source classes with %d target classes.", len(task.source), len(task.target))
+    log.info("Matching %d source classes with %d target classes.", *sizes)
     pairs = Pairs()
     for name in stages:
         pairs = STAGES[name](task, pairs)
         log.debug("After %s: %d pairs.", name, len(pairs))
     if task.save_model:
         task.bert.save(task.save_model)
-    return pairs
+    return mirrored_pairs(task, pairs) if mirror else pairs
 
 
 def _check(task: Task, stages: Sequence[StageName]) -> None:

@@ -30,6 +30,8 @@ StageName = Literal[
     "structure",
     "combiner",
     "self-training",
+    "bert-words",
+    "bert-judge",
     "threshold",
 ]
 
@@ -67,6 +69,7 @@ class Training(Section, frozen=True):
     learning_rate: Positive = 5e-5
     warmup_share: Share = 0.06
     validate_every: Positive = 0.1
+    tune_embeddings: bool = True
 
 
 class Bert(Section, frozen=True):
@@ -114,6 +117,13 @@ class Competition(Section, frozen=True):
     decision: Weight = 4.0
 
 
+class Judge(Section, frozen=True):
+    max_words: Count = 20_000
+    word_weight: Weight = 1.2
+    max_pairs: Count = 2500
+    weight: Weight = 0.4
+
+
 class Settings(Section, frozen=True):
     stages: Annotated[tuple[StageName, ...], Meta(min_length=1)] = (
         "subword-index",
@@ -131,6 +141,7 @@ class Settings(Section, frozen=True):
     encoder: Encoder = Encoder()
     combiner: Combiner = Combiner()
     competition: Competition = Competition()
+    judge: Judge = Judge()
 
     def changed(self, changes: Mapping[str, Any], origin: str = "the settings") -> "Settings":
         """A checked copy, with changes shaped like the settings file. None leaves a value as it is."""
@@ -163,7 +174,10 @@ _CASCADE: tuple[StageName, ...] = ("nearest", *_ROUND, *_ROUND, "nearest", "exte
 
 PRESETS = {
     "default": Settings(
-        threshold=0.95, training=Training(max_steps=600, learning_rate=1e-4), prediction=Prediction(candidates=5)
+        stages=("bert-words", *_CASCADE, "bert-judge", "combiner", "threshold"),
+        threshold=None,
+        prediction=Prediction(candidates=6),
+        training=Training(max_steps=200, learning_rate=2e-4, tune_embeddings=False),
     ),
     "fast": Settings(
         stages=(*_CASCADE, "threshold"),

@@ -58,17 +58,17 @@ def follow(protocol: Protocol, task: Task, reference: Reference) -> Outcome:
             for cells in (training, validation)
         )
         task = replace(task, known=given, validation=held_out.accepted)
-        choosing, scoring = _part(reference, validation), _part(reference, test)
+        choosing, scoring = part_of(reference, validation), part_of(reference, test)
     sets = _mapping_sets(task)
     curves = {name: _curve(alignment, choosing) for name, alignment in sets.items()}
     name, threshold = max(
         ((name, t) for name in curves for t in THRESHOLDS), key=lambda at: (curves[at[0]][at[1]].f1, at[1])
     )
     best = Alignment((c for c in sets[name] if c.confidence >= threshold), task.source.iri, task.target.iri)
-    return Outcome(best, name, threshold, scoring.score(best), _part(reference, test).score(best), curves)
+    return Outcome(best, name, threshold, scoring.score(best), part_of(reference, test).score(best), curves)
 
 
-def _part(reference: Reference, cells: Set[Cell]) -> Reference:
+def part_of(reference: Reference, cells: Set[Cell]) -> Reference:
     """A reference in which the other parts' cells count neither way."""
     return replace(reference, expected=frozenset(cells), excluded=reference.excluded | (reference.expected - cells))
 

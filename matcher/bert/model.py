@@ -52,6 +52,7 @@ class Bert:
             return
         rng = np.random.default_rng(self.seed)
         torch.manual_seed(self.seed)
+        self.network.get_input_embeddings().requires_grad_(options.tune_embeddings)
         lengths = self._pair_lengths(texts, corpus[:, 0], corpus[:, 1])
         batches = training_batches(lengths, options.batch_size, schedule.steps, rng)
         held_out = rng.permutation(validation)[: schedule.validation_pairs]
@@ -127,9 +128,12 @@ def _load(name: str) -> tuple[Any, Any]:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         if tokenizer.pad_token is None or len(tokenizer) <= len(tokenizer.all_special_tokens):
             raise ValueError("it has no BERT-style tokenizer")
+    except MemoryError:
+        raise
     except Exception as error:  # The hub, safetensors and tokenizers each have errors of their own.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise InputError(
-            f"Cannot load the model {name!r}: {cause}. Give --model a Hugging Face name or a model folder."
+            f"Cannot load the model {name!r}: {cause}. "
+            "Give --model a Hugging Face name or a model folder, or use --preset fast, which needs no model."
         ) from error
     return tokenizer, network

@@ -36,7 +36,7 @@ class Lexicon:
         self.class_bags: Sparse = incidence(table.owner, self.bag, (len(labels), len(first)))
         self.class_words: Sparse = binary(self.class_bags @ self.bag_words)
         self.idf: Floats = np.log((len(labels) + 1) / (self.class_words.sum(axis=0) + 0.5)).astype(np.float32)
-        self.is_ordinal: Mask = np.array([word.isdigit() or len(word) == 1 for word in self.words], bool)
+        self.is_ordinal: Mask = np.array([word[0].isdigit() or len(word) == 1 for word in self.words], bool)
         """Numbers and single letters, which tell the members of a series apart."""
 
 

@@ -30,6 +30,9 @@ class Comparison(NamedTuple):
     left: Ints
     """The closest two labels, as rows of the lexicon."""
     right: Ints
+    left_name: Ints
+    """The closest two preferred labels."""
+    right_name: Ints
 
 
 class Encoder:
@@ -49,6 +52,11 @@ class Encoder:
             self.words.step(bags[:, batch], group[batch], is_negative[:, batch])
         self._encode()
 
+    def blend(self, meanings: Floats) -> None:
+        """Mix outside knowledge of each word into its vector, before training."""
+        self.words.start_from(unit(self.words.start + meanings))
+        self._encode()
+
     def _encode(self) -> None:
         self.bags = unit(self.lexicon.bag_words @ self.words.values)
         self.classes = unit(self._class_bags @ self.bags)
@@ -62,7 +70,8 @@ class Encoder:
         named = np.where(np.maximum(labels.kind[left], labels.kind[right]) == LabelKind.PREFERRED, cosine, 0)
         best, class_cosine = best_in_runs(pair, marked), row_dots(self.classes, source, target)
         similarity = (1 - _CLASS_SHARE) * marked[best] + _CLASS_SHARE * class_cosine
-        return Comparison(similarity, class_cosine, named[best_in_runs(pair, named)], left[best], right[best])
+        name = best_in_runs(pair, named)
+        return Comparison(similarity, class_cosine, named[name], left[best], right[best], left[name], right[name])
 
     def neighbours(self, count: int) -> Pairs:
         """Each class with its nearest classes on the other side, and all pairs that share a bag."""

@@ -13,12 +13,14 @@ _INITIAL_WEIGHT = 0.4
 class WordVectors:
     def __init__(self, lexicon: Lexicon, settings: Encoder, rng: np.random.Generator) -> None:
         self.lexicon, self.settings = lexicon, settings
-        self.spelling = _spelling_vectors(lexicon.words, settings.width, rng)
-        """Unit vectors that are close for words that are spelled alike. Training starts from them."""
-        self.values: Floats = (
-            self.spelling * np.sqrt(lexicon.idf * len(lexicon.idf) / max(lexicon.idf.sum(), 1e-9))[:, None]
-        )
-        self._adagrad = np.full(len(lexicon.words), 0.1, np.float32)
+        self.start_from(_spelling_vectors(lexicon.words, settings.width, rng))
+
+    def start_from(self, vectors: Floats) -> None:
+        """Begin training anew from these unit vectors, each as long as its word is rare."""
+        idf = self.lexicon.idf
+        self.start = vectors
+        self.values: Floats = vectors * np.sqrt(idf * len(idf) / max(idf.sum(), 1e-9))[:, None]
+        self._adagrad = np.full(len(vectors), 0.1, np.float32)
 
     def step(self, bags: Ints, group: Ints, is_negative: Mask) -> None:
         """One Adagrad step on a softmax loss over cosines.
@@ -70,7 +72,7 @@ def _spelling_vectors(words: list[str], width: int, rng: np.random.Generator) ->
     has_gram.data = np.log1p(len(words) / has_gram.sum(axis=0)).astype(np.float32)[has_gram.indices]
     vectors = unit(has_gram @ (rng.random((len(number), width), np.float32) - 0.5))
     # A lone letter is often an initial, as in "T2" for "thoracic 2", so words lean towards their first letter.
-    initials, initial = np.unique([word if word.isdigit() else word[0] for word in words], return_inverse=True)
+    initials, initial = np.unique([word if word[0].isdigit() else word[0] for word in words], return_inverse=True)
     letters = unit(rng.random((len(initials), width), np.float32) - 0.5)[initial]
     alone = np.array([len(word) == 1 for word in words], bool)[:, None]
     return unit(np.where(alone, letters, vectors + _INITIAL_WEIGHT * letters))
@@ -78,7 +80,7 @@ def _spelling_vectors(words: list[str], width: int, rng: np.random.Generator) ->
 
 def _grams(word: str) -> list[str]:
     marked = f"<{word}>"
-    if len(word) < 3 or word.isdigit():
+    if len(word) < 3 or word[0].isdigit():
         return [marked]
     # Beginnings count extra, because derived forms keep them: trachea, tracheal.
     beginnings = [marked[:end] for end in (5, 6, 7)]

@@ -13,7 +13,7 @@ _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth el
 _ROMAN = "i ii iii iv v vi vii viii ix - xi xii xiii xiv xv xvi xvii xviii xix xx"
 _NUMBERS = {word: str(n) for series in (_ORDINALS, _ROMAN) for n, word in enumerate(series.split(), 1)}
 _BRITISH = re.compile(r"[ao](?=e\w\w)|(?<=\w\wo)u(?=r)")
-_ENDING = re.compile(r"(?<=\w{4})(?:ies|ae|us|um|es|is|[aeiy])$|(?<=\w\w[^su])s$")
+_ENDING = re.compile(r"(?<=\w{4})(?:ae|as|us|um|es|is|[aeiy])$|(?<=\w\w[^su])s$")
 
 
 def words(label: str) -> list[str]:
@@ -33,8 +33,11 @@ def stem(word: str) -> str:
     """One form for singular and plural, for British and American spelling, and for each way to write a number."""
     if word.isdigit():
         return word.lstrip("0") or "0"
-    return _NUMBERS.get(word) or _ENDING.sub("", _BRITISH.sub("", word))
+    return _NUMBERS.get(word) or _ENDING.sub("", _BRITISH.sub("", word[:-3] + "y" if word.endswith("ies") else word))
 
 
 def stems(label: str) -> str:
-    return " ".join(map(stem, words(label)))
+    """The stems, and the order of the first two numbers: "phalanx 1 of digit 2" is not "phalanx 2 of digit 1"."""
+    found = list(map(stem, words(label)))
+    numbers = [word for word in found if word.isdigit()]
+    return " ".join([*found, f"{numbers[0]}-{numbers[1]}"] if len(numbers) > 1 else found)

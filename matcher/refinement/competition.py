@@ -23,6 +23,7 @@ def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
         + settings.bias
         + settings.hint * hint
     )
+    own += task.settings.judge.weight * _second_opinion(pairs)
     own = np.where(accepted, np.maximum(own, settings.decision), own)
     stronger, weaker = rivals(pairs, own, _NO_RIVAL)
     similarity = pairs["similarity"]
@@ -38,3 +39,15 @@ def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
         - settings.both_taken * np.logaddexp(0, weaker)
     )
     return pairs.scored(evidence=sigmoid(own), confidence=np.where(accepted, 1, sigmoid(log_odds)))
+
+
+def _second_opinion(pairs: Pairs) -> Floats:
+    """How much more BERT thinks of a pair than of others as similar. A BERT that cannot tell pairs apart says 0."""
+    opinion = np.zeros(len(pairs))
+    judged = ~np.isnan(pairs.scores.get("bert", opinion * np.nan))
+    if judged.any():
+        log_odds = 2 * np.arctanh(np.clip(2 * pairs["bert"][judged] - 1, -0.9999, 0.9999))
+        expected = np.column_stack([np.ones(len(log_odds)), pairs["similarity"][judged]])
+        surprise = log_odds - expected @ np.linalg.lstsq(expected, log_odds)[0]
+        opinion[judged] = np.clip(surprise / np.sqrt(surprise.var() + 0.25), -2, 2)
+    return opinion

@@ -23,7 +23,9 @@ def structure(task: Task, pairs: Pairs) -> Pairs:
 
     # Both are asked upwards, since a class has few ancestors but may have very many descendants.
     ancestors_image, parents_image = binary(two_up @ mapping), binary(parents @ mapping)
-    ancestors = sum(np.minimum(sparse_dots(ancestors_image, x, y, three_up), (two_up @ mapped)[x]) for x, y in ends)
+    ancestors = np.add(
+        *(np.minimum(sparse_dots(ancestors_image, x, y, three_up), (two_up @ mapped)[x]) for x, y in ends)
+    )
     below = (children @ binary(mapping @ two_up)).tocsr()
     agreeing = sum(at(below, x, y) for x, y in ends)
     could_agree = sum((children @ mapped)[x] for x, _ in ends)

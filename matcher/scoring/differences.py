@@ -42,9 +42,9 @@ def unexplained_words(encoder: Encoder, differences: Differences, pairs: Pairs) 
     lexicon, words = encoder.lexicon, encoder.words
     one, other = differences.swapped_words
     beginning = np.array(
-        [word if word.isdigit() else word[:_BEGINNING] for word in lexicon.words], f"U{2 * _BEGINNING}"
+        [word if word[0].isdigit() else word[:_BEGINNING] for word in lexicon.words], f"U{2 * _BEGINNING}"
     )
-    likeness = np.maximum(row_dots(unit(words.values), one, other), row_dots(words.spelling, one, other))
+    likeness = np.maximum(row_dots(unit(words.values), one, other), row_dots(words.start, one, other))
     likeness = np.maximum(likeness, _SAME_BEGINNING * (beginning[one] == beginning[other]))
     weight = np.linalg.norm(words.values, axis=1)
     weight *= len(weight) / max(weight.sum(), 1e-9)

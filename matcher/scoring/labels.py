@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from matcher.arrays import Floats, Ints, Mask, sparse_dots
-from matcher.encoder.lexicon import Lexicon
+from matcher.arrays import Floats, Ints, sparse_dots
 from matcher.pairs import Pairs
 from matcher.refinement.anchors import is_accepted, rivals
 from matcher.scoring.differences import Differences, edit_odds, unexplained_words
@@ -26,20 +25,11 @@ def label_evidence(task: Task, pairs: Pairs) -> Pairs:
         shared_labels=np.log1p(sparse_dots(lexicon.class_bags, pairs.source, pairs.target)),
         ambiguity=np.log(np.where(left == right, np.maximum(owners[left], 2), owners[left] + owners[right]) / 2),
         unexplained_words=unexplained_words(encoder, differences, pairs),
-        number_clash=_number_clash(lexicon, differences, closest.left, closest.right).astype(np.float64),
+        # Each label has a number or letter that the other lacks.
+        number_clash=np.sign((differences.left @ lexicon.is_ordinal) * (differences.right @ lexicon.is_ordinal)),
         known_edit=edit_odds(lexicon, differences, task.sides),
         winning_edit=_winning_edit(task, pairs, lexicon.bag_hash[left] - lexicon.bag_hash[right]),
     )
-
-
-def _number_clash(lexicon: Lexicon, differences: Differences, left: Ints, right: Ints) -> Mask:
-    """Each label has a number or letter that the other lacks, or they have the same numbers in another order."""
-    clash: Mask = (differences.left @ lexicon.is_ordinal > 0) & (differences.right @ lexicon.is_ordinal > 0)
-    texts, text = lexicon.labels.texts, lexicon.labels.text
-    for i in np.flatnonzero((lexicon.bag[left] == lexicon.bag[right]) & (text[left] != text[right])).tolist():
-        one, other = ([word for word in texts[text[row]].split() if word.isdigit()] for row in (left[i], right[i]))
-        clash[i] = one != other
-    return clash
 
 
 def _winning_edit(task: Task, pairs: Pairs, edit: Ints) -> Floats:

@@ -1,0 +1,42 @@
+"""A corpus as hard as the doubtful pairs: synonyms that are nearly the same words, and near misses."""
+
+import numpy as np
+
+from matcher.arrays import Floats, Ints, best_in_runs, row_dots
+from matcher.corpora.bertmap import Corpus, relevant_classes
+from matcher.pairs import CONFIDENCE, Pairs
+from matcher.refinement.anchors import rivals
+from matcher.task import Task
+
+_SURE, _HOPELESS, _RELATED = 0.8, 0.05, 0.5
+# Synonyms across the two inputs are what will be asked about, so they are drawn more often.
+_ACROSS_WEIGHT = 4.0
+_HARDNESS = 8
+
+
+def near_misses(task: Task, pairs: Pairs, size: int) -> Corpus:
+    """Up to `size` rows, half of them synonyms. Texts are numbered as the rows of the encoder's lexicon."""
+    encoder, rng = task.encoder, task.rng()
+    lexicon, confidence = encoder.lexicon, pairs[CONFIDENCE]
+    sure = pairs.where(confidence > _SURE)
+    own = np.flatnonzero((lexicon.labels.count > 1) & relevant_classes(task, lexicon.class_bags))
+    pair, left, right = lexicon.labels.cross(np.concatenate([sure.source, own]), np.concatenate([sure.target, own]))
+    # Of each class or mapping, take two labels that are close but not the same. The noise varies the choice.
+    closeness = row_dots(encoder.bags, lexicon.bag[left], lexicon.bag[right]) + 0.2 * rng.random(len(pair))
+    closeness[lexicon.bag[left] == lexicon.bag[right]] = -1
+    best = best_in_runs(pair, closeness)
+    best = best[closeness[best] > _RELATED]
+    synonyms = best[_draw(np.where(pair[best] < len(sure), _ACROSS_WEIGHT, 1), size // 2, rng)]
+
+    beaten = (confidence < _HOPELESS) & (rivals(pairs, confidence, 0)[0] > _SURE) & (pairs["shared_labels"] == 0)
+    losers = pairs.where(beaten)
+    drawn = _draw(np.exp(_HARDNESS * losers["similarity"]), len(synonyms), rng)
+    missed = encoder.compare(losers.source[drawn], losers.target[drawn])
+
+    labels = np.concatenate([np.column_stack([left, right])[synonyms], np.column_stack([missed.left, missed.right])])
+    return np.column_stack([rng.permuted(labels, axis=1), np.arange(len(labels)) < len(synonyms)])
+
+
+def _draw(weights: Floats, count: int, rng: np.random.Generator) -> Ints:
+    """A weighted sample of indices, without repeats."""
+    return np.argsort(rng.exponential(size=len(weights)) / weights, kind="stable")[:count]

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from matcher.arrays import best_rival, unit
+from matcher.encoder.lexicon import Lexicon
+from matcher.encoder.neighbours import nearest
+from matcher.encoder.vectors import WordVectors
+from matcher.ontology import Label, LabelKind
+from matcher.settings import Encoder
+
+
+def lexicon(*texts):
+    return Lexicon([[Label(LabelKind.PREFERRED, text)] for text in texts])
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Ménière's Disease", "meniere_disease"),
+        ("carcinoma, renal cell", "renal-cell carcinomas"),
+        ("oedema of the oesophagus", "esophagus edema"),
+        ("brain tumour", "brain tumors"),
+        ("TNF-\N{GREEK SMALL LETTER ALPHA}", "tnf alpha"),
+        ("type II", "type 02"),
+        ("2nd rib", "second ribs"),
+        ("hindbrain", "hind-brain"),
+        ("ciliary bodies", "ciliary body"),
+    ],
+)
+def test_spellings_of_one_label_share_a_bag(one, other):
+    assert len(set(lexicon(one, other).bag)) == 1
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("vitamin B1", "vitamin B12"),
+        ("hypertension", "hypotension"),
+        ("trisomy X", "trisomy 10"),
+        ("ileum", "ilium"),
+        ("肝", "肺"),
+    ],
+)
+def test_different_labels_do_not(one, other):
+    assert len(set(lexicon(one, other).bag)) == 2
+
+
+@given(st.lists(st.text(max_size=12), max_size=6))
+def test_any_text_gets_a_finite_vector(texts):
+    words = WordVectors(lexicon(*texts), Encoder(), np.random.default_rng(0))
+    assert np.isfinite(words.values).all()
+
+
+@given(st.integers(0, 600), st.integers(0, 400), st.integers(1, 7))
+def test_nearest_agrees_with_sorting(queries, keys, count):
+    queries, keys = (unit(np.random.default_rng(n).standard_normal((n, 6))) for n in (queries, keys))
+    dots = queries @ keys.T
+    expected = {(i, j) for i, row in enumerate(dots) for j in np.argsort(-row)[:count] if row[j] > 0.4}
+    assert set(zip(*nearest(queries, keys, count), strict=True)) == expected
+
+
+@given(st.lists(st.tuples(st.integers(0, 4), st.integers(-3, 3)), min_size=1, max_size=20))
+def test_best_rival_agrees_with_its_definition(items):
+    groups, values = np.array(items).T
+    expected = [
+        max([-1, *(v for j, (g, v) in enumerate(items) if g == group and j != i)]) for i, group in enumerate(groups)
+    ]
+    assert best_rival(groups, values, -1).tolist() == expected
+
+
+def test_a_step_follows_the_gradient_that_torch_finds():
+    import torch
+
+    table = lexicon("kidney cyst", "liver vein", "renal cyst", "hepatic vein", "liver cyst", "renal vein")
+    words, bags = WordVectors(table, Encoder(width=16), np.random.default_rng(0)), table.bag.reshape(3, 2)
+    before = torch.tensor(words.values.copy(), requires_grad=True)
+    query, answer, negative = torch.nn.functional.normalize(torch.tensor(table.bag_words.toarray()) @ before)[bags]
+    logits = torch.column_stack([query @ answer.T, (query * negative).sum(1)]) / 0.1
+    (0.1 * torch.nn.functional.cross_entropy(logits, torch.arange(2), reduction="sum")).backward()
+    words.step(bags, np.arange(2), np.ones((1, 2), bool))
+    expected = before - 0.2 * before.grad / (0.1 + before.grad.square().sum(1, keepdim=True)).sqrt()
+    assert words.values == pytest.approx(expected.detach().numpy(), abs=1e-5)
