@@ -84,9 +84,9 @@ def sparse_dots(matrix: Sparse, left: Ints, right: Ints, other: "Sparse | None" 
     """The dot product of each pair of rows, the second taken from `other` if given. It walks the first of each."""
     rows = matrix[left]
     pair, column = entries(rows)
-    return np.bincount(pair, rows.data * at(matrix if other is None else other, right[pair], column), len(left)).astype(
-        np.float64
-    )
+    products = rows.data * at(matrix if other is None else other, right[pair], column)
+    dots: Floats = np.bincount(pair, products, len(left)).astype(np.float64)
+    return dots
 
 
 def best_in_runs(groups: Ints, values: Floats) -> Ints:

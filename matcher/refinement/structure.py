@@ -32,7 +32,7 @@ def structure(task: Task, pairs: Pairs) -> Pairs:
 
     is_leaf = np.bincount(classes.is_a[:, 1], minlength=len(classes)) == 0
     context = unit(binary(two_up + children) @ task.encoder.classes)
-    has_context = context.any(axis=1)
+    has_context = np.count_nonzero(context, axis=1) > 0
     context_cosine = row_dots(context, pairs.source, pairs.target)
     in_context = has_context[pairs.source] & has_context[pairs.target]
     return pairs.scored(
