@@ -34,7 +34,7 @@ def without(ontology: Ontology, gone: Set[str]) -> Ontology:
 
 
 def orphans_mapped(task: Task, reference: Reference) -> float:
-    """Delete 20% of the reference's target classes: the share of source classes with no partner left that are mapped."""
+    """Delete 20% of the reference's target classes: the share of orphaned source classes that are still mapped."""
     targets = sorted({target for _, target, _ in reference.expected})
     gone = set(random.Random(task.settings.seed).sample(targets, len(targets) // 5))
     orphans = {source for source, _, _ in reference.expected} - {s for s, t, _ in reference.expected if t not in gone}

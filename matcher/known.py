@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from alignment_format.files import InputError
 from alignment_format.model import EQUIVALENT, INCOMPATIBLE, UNDECIDED, Alignment, Correspondence
 from matcher.ontology import Ontology
 from matcher.pairs import CONFIDENCE, Pairs
@@ -35,7 +36,8 @@ class Known:
 
 
 def is_decision(row: Correspondence) -> bool:
-    return row.curated or (row.confidence == 1 and row.tool != TOOL)
+    """synomap proposes only equivalences, so another relation on one of its rows is a person's edit."""
+    return row.curated or (row.relation != EQUIVALENT if row.tool == TOOL else row.confidence == 1)
 
 
 def known_mappings(alignment: Alignment, source: Ontology, target: Ontology) -> Known:
@@ -65,6 +67,12 @@ def known_mappings(alignment: Alignment, source: Ontology, target: Ontology) -> 
         )
 
     decisions = [row for row in rows if is_decision(row) and row.relation != UNDECIDED]
+    refusals = {row.cell[:2] for row in decisions if row.relation == INCOMPATIBLE}
+    for row in decisions:
+        if row.relation != INCOMPATIBLE and row.cell[:2] in refusals:
+            raise InputError(
+                f"The input alignment both maps and refuses {row.source} and {row.target}. Remove one row."
+            )
     return Known(
         accepted=table([row for row in decisions if row.relation == EQUIVALENT]),
         refused=table([row for row in decisions if row.relation != EQUIVALENT]),

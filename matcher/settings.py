@@ -14,6 +14,7 @@ Size = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
 Weight = Annotated[float, Meta(ge=-100, le=100)]
+Iri = Annotated[str, Meta(pattern="^(https?://|urn:|file:)")]
 MappingSet = Literal["src2tgt", "tgt2src", "combined"]
 StageName = Literal[
     "shared-labels",
@@ -47,11 +48,11 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Labels(Section, frozen=True):
     """The annotation properties that give each kind of label."""
 
-    preferred: tuple[str, ...] = ("http://www.w3.org/2000/01/rdf-schema#label", f"{_SKOS}prefLabel")
-    exact: tuple[str, ...] = (f"{_OBO_IN_OWL}hasExactSynonym", f"{_SKOS}altLabel", f"{_OBO}IAO_0000118")
-    related: tuple[str, ...] = (f"{_OBO_IN_OWL}hasRelatedSynonym", f"{_OBO_IN_OWL}hasSynonym", f"{_SKOS}hiddenLabel")
-    narrow: tuple[str, ...] = (f"{_OBO_IN_OWL}hasNarrowSynonym",)
-    broad: tuple[str, ...] = (f"{_OBO_IN_OWL}hasBroadSynonym",)
+    preferred: tuple[Iri, ...] = ("http://www.w3.org/2000/01/rdf-schema#label", f"{_SKOS}prefLabel")
+    exact: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasExactSynonym", f"{_SKOS}altLabel", f"{_OBO}IAO_0000118")
+    related: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasRelatedSynonym", f"{_OBO_IN_OWL}hasSynonym", f"{_SKOS}hiddenLabel")
+    narrow: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasNarrowSynonym",)
+    broad: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasBroadSynonym",)
 
 
 class Corpora(Section, frozen=True):
@@ -113,6 +114,8 @@ class Competition(Section, frozen=True):
     behind: Weight = 0.3
     one_taken: Weight = 0.25
     both_taken: Weight = 0.4
+    partners: Positive = 2.2
+    veto: Weight = 5.0
     hint: Weight = 2.0
     decision: Weight = 4.0
 

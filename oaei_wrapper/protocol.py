@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from alignment_format import Alignment, Correspondence
+from alignment_format import Alignment, Correspondence, InputError
 from alignment_format.files import write_whole
 from alignment_format.model import Cell
 from matcher.known import known_mappings
@@ -53,6 +53,10 @@ def follow(protocol: Protocol, task: Task, reference: Reference) -> Outcome:
     training, validation, test = split(reference, task.settings.seed)
     choosing = scoring = reference
     if protocol == "semi-supervised":
+        if task.known.pinned or len(task.known.refused) or len(task.known.hints):
+            raise InputError(
+                "This protocol takes its known mappings from the reference. Leave out the input alignment."
+            )
         given, held_out = (
             known_mappings(Alignment(Correspondence(*cell) for cell in sorted(cells)), task.source, task.target)
             for cells in (training, validation)

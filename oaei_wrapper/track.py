@@ -1,5 +1,6 @@
 """MELT's local tracks: one folder for each test case."""
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ class Case:
 
     @property
     def name(self) -> str:
-        return self.folder.resolve().name
+        return Path(os.path.normpath(self.folder.absolute())).name
 
     @property
     def source(self) -> Path:

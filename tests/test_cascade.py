@@ -115,6 +115,15 @@ def test_structure_tells_namesakes_apart(fast):
     assert names(found) == {("e", "e"), ("h", "h"), ("x", "y"), ("y", "x")}
 
 
+@pytest.mark.parametrize("size", [5, 60])
+def test_a_label_that_many_classes_have_maps_by_position_or_not_at_all(fast, size):
+    rng = random.Random(0)
+    groups = {f"p{i}": "".join(rng.choices("bcdfghklmnprt", k=9)) for i in range(size)}
+    others, parents = {f"o{i}": "other" for i in range(size)}, {f"o{i}": f"p{i}" for i in range(size)}
+    assert names(fast(groups | others, groups | others, parents, parents)) == {(c, c) for c in groups | others}
+    assert names(fast(groups | others, groups | others)) == {(c, c) for c in groups}
+
+
 def test_a_class_can_have_two_partners_when_both_fit(fast):
     found = fast({"x": "talus", "k": "kidney"}, {"t": "talus", "a": "Talus|ankle bone", "k": "kidney"})
     assert names(found) == {("x", "t"), ("x", "a"), ("k", "k")}
@@ -127,6 +136,12 @@ def test_a_class_can_have_two_partners_when_both_fit(fast):
         ("hepatitis A", "hepatitis C"),
         ("phalanx 1 of digit 2", "phalanx 2 of digit 1"),
         ("left kidney", "right kidney"),
+        ("CD4+ T cell", "CD4- T cell"),
+        ("blood group A+", "blood group A-"),
+        ("age < 18", "age > 18"),
+        ("left to right shunt", "right to left shunt"),
+        ("small cell carcinoma", "non-small cell carcinoma"),
+        ("multiple sclerosis|MS", "mitral stenosis|MS"),
     ],
 )
 def test_a_near_miss_stays_unmapped_with_no_rival(fast, one, other):

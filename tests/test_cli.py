@@ -39,6 +39,8 @@ def test_stdout_holds_only_the_alignment_and_equals_the_file(tmp_path, tiny_bert
         ([CLINIC, REGISTRY, "-o", "nowhere/out.rdf"], "Cannot write nowhere/out.rdf"),
         ([CLINIC, REGISTRY, "-o", "."], "it is a folder"),
         ([CLINIC, "out.rdf"], "is also an input"),
+        ([CLINIC, REGISTRY, "--input-alignment", "out.rdf"], "is also an input"),
+        ([CLINIC, REGISTRY, "--config", "prefixed.toml"], "labels.exact[0]"),
     ],
 )
 def test_bad_input_gives_one_message_and_spares_the_output(tmp_path, arguments, message):
@@ -47,6 +49,7 @@ def test_bad_input_gives_one_message_and_spares_the_output(tmp_path, arguments, 
         "empty.owl": "",
         "cut.owl": REGISTRY.read_text()[:2000],
         "typo.toml": "treshold = 1",
+        "prefixed.toml": 'labels.exact = ["skos:altLabel"]',
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text)

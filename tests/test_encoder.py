@@ -41,6 +41,7 @@ def test_spellings_of_one_label_share_a_bag(one, other):
         ("trisomy X", "trisomy 10"),
         ("ileum", "ilium"),
         ("肝", "肺"),
+        ("दिल", "दाल"),
     ],
 )
 def test_different_labels_do_not(one, other):

@@ -69,7 +69,7 @@ def test_labels_keep_their_kind_and_properties_are_a_setting(tmp_path):
 
 
 def test_a_class_without_a_label_is_named_by_its_iri_unless_that_is_a_code(tmp_path):
-    path = turtle(tmp_path / "o.ttl", ":C0001 a owl:Class . :HeartValve a owl:Class . :X_0000123 a owl:Class .")
+    path = turtle(tmp_path / "o.ttl", ":C1 a owl:Class . :HeartValve a owl:Class . :X_0000123 a owl:Class .")
     assert [[label.text for label in labels] for labels in read_ontology(path).labels] == [[], ["Heart Valve"], []]
 
 

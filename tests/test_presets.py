@@ -49,3 +49,13 @@ def test_hints_and_our_own_proposals_can_be_overruled(match, pair, tmp_path):
     write_alignment(hints, tmp_path / "hints.rdf")
     assert read_alignment(tmp_path / "hints.rdf") == hints
     assert names(match(*pair, input_alignment=tmp_path / "hints.rdf", threshold=0.9999)).isdisjoint(names(hints))
+
+
+def test_a_proposal_edited_into_a_refusal_is_honoured(pair):
+    edited = Alignment([row("m", "m", "%", 0.98, tool="synomap")])
+    assert names(synomap.match(*pair, preset="fast", input_alignment=edited)) == {("d", "d")}
+
+
+def test_contradicting_decisions_are_refused(pair):
+    with pytest.raises(synomap.InputError, match="both maps and refuses"):
+        synomap.match(*pair, preset="fast", input_alignment=Alignment([row("m", "m"), row("m", "m", "%")]))

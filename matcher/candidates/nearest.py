@@ -12,6 +12,8 @@ _LEAST, _BEHIND = 0.55, 0.2
 
 def nearest_classes(task: Task, pairs: Pairs) -> Pairs:
     """Each class's nearest classes on the other side, and the pairs of the input alignment."""
+    if "similarity" not in pairs.scores:
+        pairs = with_candidates(task, Pairs(), pairs)
     pairs = with_candidates(task, pairs, task.encoder.neighbours(task.settings.prediction.candidates))
     similarity = pairs["similarity"]
     pairs = pairs.where((similarity > _LEAST) & (similarity > rivals(pairs, similarity, 0)[1] - _BEHIND))

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from matcher.arrays import Floats, Ints, Mask, Sparse, binary, incidence
-from matcher.encoder.words import stems
+from matcher.encoder.words import is_ordinal, stems
 from matcher.ontology import Label, LabelTable
 
 # Labels are compared each with each, so only a class's most reliable ones take part.
@@ -36,8 +36,7 @@ class Lexicon:
         self.class_bags: Sparse = incidence(table.owner, self.bag, (len(labels), len(first)))
         self.class_words: Sparse = binary(self.class_bags @ self.bag_words)
         self.idf: Floats = np.log((len(labels) + 1) / (self.class_words.sum(axis=0) + 0.5)).astype(np.float32)
-        self.is_ordinal: Mask = np.array([word[0].isdigit() or len(word) == 1 for word in self.words], bool)
-        """Numbers and single letters, which tell the members of a series apart."""
+        self.is_ordinal: Mask = np.array([is_ordinal(word) for word in self.words], bool)
 
 
 def _open_compounds(texts: list[list[str]]) -> list[list[str]]:

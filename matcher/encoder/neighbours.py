@@ -15,6 +15,7 @@ def nearest(queries: Floats, keys: Floats, count: int) -> tuple[Ints, Ints]:
     Selecting costs more than multiplying, so it is done in two steps. The best keys must lie in the groups with
     the highest maxima, and a maximum is cheap to take.
     """
+    count = min(count, max(1, len(keys)))
     groups = max(count, -(-len(keys) // _GROUP))
     padded = np.zeros((groups * _GROUP, keys.shape[1]), keys.dtype)
     padded[: len(keys)] = keys

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 
 from matcher.arrays import Floats, Ints, Mask, incidence, unit
 from matcher.encoder.lexicon import Lexicon
+from matcher.encoder.words import is_ordinal
 from matcher.settings import Encoder
 
 _INITIAL_WEIGHT = 0.4
@@ -72,7 +73,7 @@ def _spelling_vectors(words: list[str], width: int, rng: np.random.Generator) ->
     has_gram.data = np.log1p(len(words) / has_gram.sum(axis=0)).astype(np.float32)[has_gram.indices]
     vectors = unit(has_gram @ (rng.random((len(number), width), np.float32) - 0.5))
     # A lone letter is often an initial, as in "T2" for "thoracic 2", so words lean towards their first letter.
-    initials, initial = np.unique([word if word[0].isdigit() else word[0] for word in words], return_inverse=True)
+    initials, initial = np.unique([word if is_ordinal(word) else word[0] for word in words], return_inverse=True)
     letters = unit(rng.random((len(initials), width), np.float32) - 0.5)[initial]
     alone = np.array([len(word) == 1 for word in words], bool)[:, None]
     return unit(np.where(alone, letters, vectors + _INITIAL_WEIGHT * letters))
@@ -80,7 +81,7 @@ def _spelling_vectors(words: list[str], width: int, rng: np.random.Generator) ->
 
 def _grams(word: str) -> list[str]:
     marked = f"<{word}>"
-    if len(word) < 3 or word[0].isdigit():
+    if len(word) < 3 or is_ordinal(word):
         return [marked]
     # Beginnings count extra, because derived forms keep them: trachea, tracheal.
     beginnings = [marked[:end] for end in (5, 6, 7)]

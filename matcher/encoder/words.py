@@ -5,9 +5,14 @@ import unicodedata
 from functools import lru_cache
 
 _DROPPED = re.compile("['\u2019]s\\b|(?<=\\w)\\(e?s?\\)|[\u0300-\u036f]|(?<=\\d)(?:st|nd|rd|th)\\b")
-_WORD = re.compile(r"[^\W\d_]+|\d+")
+_WORD = re.compile(
+    r"[^\W\d_]+(?:[\u0900-\u0eff\u1000-\u109f\u3099\u309a]+[^\W\d_]*)*"  # Some scripts write vowels as marks.
+    r"|\d+|[+<>\u2264\u2265]"
+    r"|-(?![\w(\[])(?:(?<=\d-)|(?<=\b\w-))"  # A minus sign, as in "CD4-" and "group A-", but not a hyphen.
+)
 _GREEK = re.compile("(?<![\u03b1-\u03c9])[\u03b1-\u03c9](?![\u03b1-\u03c9])")
 _FILLERS = frozenset({"of", "the"})
+NEGATIONS = frozenset({"non", "not", "no", "without"})
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 # A lone "x" is more often a letter than ten.
 _ROMAN = "i ii iii iv v vi vii viii ix - xi xii xiii xiv xv xvi xvii xviii xix xx"
@@ -37,7 +42,21 @@ def stem(word: str) -> str:
 
 
 def stems(label: str) -> str:
-    """The stems, and the order of the first two numbers: "phalanx 1 of digit 2" is not "phalanx 2 of digit 1"."""
+    """The stems, with a marker wherever their order carries the meaning.
+
+    "Phalanx 1 of digit 2" is not "phalanx 2 of digit 1", and "left to right" is not "right to left".
+    """
     found = list(map(stem, words(label)))
     numbers = [word for word in found if word.isdigit()]
-    return " ".join([*found, f"{numbers[0]}-{numbers[1]}"] if len(numbers) > 1 else found)
+    if len(numbers) > 1:
+        found.append(f"{numbers[0]}:{numbers[1]}")
+    elif " to " in label or "-to-" in label:
+        found += [
+            f"{a}:{b}" for a, word, b in zip(found, found[1:], found[2:], strict=False) if word == "to" and a != "due"
+        ]
+    return " ".join(found)
+
+
+def is_ordinal(stem: str) -> bool:
+    """Numbers, single letters, signs and markers of order, which tell the members of a series apart."""
+    return len(stem) == 1 or stem.isdigit() or ":" in stem

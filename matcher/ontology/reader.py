@@ -1,5 +1,6 @@
 """From RDF statements to the model."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -19,9 +20,11 @@ OWL = "http://www.w3.org/2002/07/owl#"
 _BUILT_IN = (RDF, RDFS, OWL, "http://www.w3.org/2001/XMLSchema#", "http://www.geneontology.org/formats/oboInOwl#")
 _BFO_PART_OF = "http://purl.obolibrary.org/obo/BFO_0000050"
 _PART_OF = re.compile(r"\bpart of$", re.IGNORECASE)
-_OPAQUE = re.compile(r"[^\W\d]{0,12}[_:.-]?[A-Za-z]?\d{3,}[\d_.-]*|\W*\d*|[\da-fA-F-]{32,}")
+_OPAQUE = re.compile(r"[^\W\d]{0,12}[_:.-]?[A-Za-z]?\d{3,}[\d_.-]*|\W*\d*|[A-Za-z][_-]?\d+|[\da-fA-F-]{32,}")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _BLANK = "_:"
+
+log = logging.getLogger(__name__)
 
 
 def read_ontology(source: OntologySource, properties: Labels | None = None) -> Ontology:
@@ -39,10 +42,19 @@ def read_ontology(source: OntologySource, properties: Labels | None = None) -> O
     number = {iri: i for i, iri in enumerate(entities)}
     is_a, part_of = graph.hierarchy(entities)
     groups = {tuple(sorted({number[c] for c in group if c in number})) for group in graph.disjoint_groups()}
+    labels = tuple(map(graph.labels_of, entities))
+    if (nameless := labels.count(())) > len(labels) / 2:
+        log.warning(
+            "%s: %d of %d classes have no label, and cannot be matched. "
+            "List its label properties under [labels] in --config.",
+            name_of(source),
+            nameless,
+            len(labels),
+        )
     return Ontology(
         iri=min((iri for iri in graph.instances[f"{OWL}Ontology"] if not iri.startswith(_BLANK)), default=""),
         entities=tuple(entities),
-        labels=tuple(map(graph.labels_of, entities)),
+        labels=labels,
         is_a=_numbered(is_a, number),
         part_of=_numbered(part_of, number),
         disjoint=tuple(sorted(group for group in groups if len(group) > 1)),

@@ -7,6 +7,7 @@ from matcher.pairs import CONFIDENCE, Pairs
 from matcher.task import Task
 
 _SIMILAR, _TIE = 0.8, 0.005
+_MOST_PARTNERS = 3
 
 
 def rivals(pairs: Pairs, score: Floats, floor: float) -> tuple[Floats, Floats]:
@@ -26,6 +27,8 @@ def anchors(task: Task, pairs: Pairs) -> Pairs:
     else:
         similarity = np.where(is_accepted(task, pairs), 1, pairs["similarity"])
         sure = (similarity > _SIMILAR) & (similarity >= rivals(pairs, similarity, 0)[0] - _TIE)
+        for classes in (pairs.source, pairs.target):
+            sure = sure & (np.bincount(classes, sure)[classes] <= _MOST_PARTNERS)
     return Pairs(pairs.source[sure], pairs.target[sure]).including(
         task.known.accepted.source, task.known.accepted.target
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from matcher.arrays import Floats, sigmoid
+from matcher.arrays import Floats, best_rival, sigmoid
 from matcher.pairs import Pairs
 from matcher.refinement.anchors import is_accepted, rivals
 from matcher.task import Task
@@ -23,6 +23,7 @@ def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
         + settings.bias
         + settings.hint * hint
     )
+    own -= settings.veto * np.maximum(pairs["negation"], pairs["acronym_only"])
     own += task.settings.judge.weight * _second_opinion(pairs)
     own = np.where(accepted, np.maximum(own, settings.decision), own)
     stronger, weaker = rivals(pairs, own, _NO_RIVAL)
@@ -38,7 +39,18 @@ def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
         - settings.one_taken * np.logaddexp(0, stronger)
         - settings.both_taken * np.logaddexp(0, weaker)
     )
-    return pairs.scored(evidence=sigmoid(own), confidence=np.where(accepted, 1, sigmoid(log_odds)))
+    confidence = sigmoid(log_odds) * np.minimum(1, settings.partners / _crowd(pairs, log_odds)) ** 2
+    return pairs.scored(evidence=sigmoid(own), confidence=np.where(accepted, 1, confidence))
+
+
+def _crowd(pairs: Pairs, log_odds: Floats) -> Floats:
+    """How many pairs are about level at the top, for the more crowded of a pair's two classes."""
+    sizes = []
+    for classes in (pairs.source, pairs.target):
+        best = np.maximum(log_odds, best_rival(classes, log_odds, -np.inf))
+        sizes.append(np.bincount(classes, np.exp(2 * (log_odds - best)))[classes])
+    larger: Floats = np.maximum(*sizes)
+    return larger
 
 
 def _second_opinion(pairs: Pairs) -> Floats:

@@ -41,11 +41,9 @@ def unexplained_words(encoder: Encoder, differences: Differences, pairs: Pairs) 
     """The weight of the words that have no counterpart in the other label, nor in any label of the other class."""
     lexicon, words = encoder.lexicon, encoder.words
     one, other = differences.swapped_words
-    beginning = np.array(
-        [word if word[0].isdigit() else word[:_BEGINNING] for word in lexicon.words], f"U{2 * _BEGINNING}"
-    )
+    beginning = np.array(lexicon.words, f"U{_BEGINNING}")
     likeness = np.maximum(row_dots(unit(words.values), one, other), row_dots(words.start, one, other))
-    likeness = np.maximum(likeness, _SAME_BEGINNING * (beginning[one] == beginning[other]))
+    likeness = np.maximum(likeness, _SAME_BEGINNING * ((beginning[one] == beginning[other]) & ~lexicon.is_ordinal[one]))
     weight = np.linalg.norm(words.values, axis=1)
     weight *= len(weight) / max(weight.sum(), 1e-9)
     total = np.zeros(len(pairs))
