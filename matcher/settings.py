@@ -117,7 +117,7 @@ class Competition(Section, frozen=True):
     partners: Positive = 2.2
     veto: Weight = 5.0
     hint: Weight = 2.0
-    decision: Weight = 4.0
+    decision: Weight = 2.0
 
 
 class Judge(Section, frozen=True):

@@ -11,6 +11,7 @@ from matcher.pairs import Pairs
 from matcher.task import Task
 
 _DRAWS_PER_CLASS = 4
+_DRAWS_PER_DECISION = 6
 _EPOCHS = 6
 
 
@@ -67,6 +68,6 @@ def _synonymous_classes(task: Task, lexicon: Lexicon, anchors: Pairs) -> tuple[I
     draws = np.clip(np.diff(bags.indptr) - 1, 0, _DRAWS_PER_CLASS) * relevant_classes(task, bags)
     own = np.repeat(np.arange(len(draws)), draws)
     differ = np.diff((bags[anchors.source] + bags[anchors.target]).indptr) > 1
-    repeats = differ * np.where(np.isin(anchors.keys, task.known.accepted.keys), _DRAWS_PER_CLASS, 1)
+    repeats = differ * np.where(np.isin(anchors.keys, task.known.accepted.keys), _DRAWS_PER_DECISION, 1)
     source, target = np.repeat(anchors.source, repeats), np.repeat(anchors.target, repeats)
     return np.concatenate([own, source, target]), np.concatenate([own, target, source])

@@ -20,15 +20,17 @@ def lend_synonyms(
 
     The first `inputs` classes are the inputs', and the background ontologies follow, of the given sizes.
     """
-    labels = list(original)
+    # A background's related synonyms are too loose: one wrong loan makes two classes share a label.
+    exact = (tuple(label for label in group if label.kind <= LabelKind.EXACT) for group in original[inputs:])
+    labels = [*original[:inputs], *exact]
     lexicon = Lexicon(labels)
     table, trusted = lexicon.labels, lexicon.class_bags.copy()
+    # Backwards, so that of two labels with one bag the more reliable is written last.
     trusted[table.owner[::-1], lexicon.bag[::-1]] = _TRUST[table.kind[::-1]]
     for start, stop in pairwise(accumulate(sizes, initial=inputs)):
         overlap = (trusted[:inputs] @ trusted[start:stop].T).tocsr()
         borrower, lender = entries(overlap)
         clear = overlap.data > best_rival(borrower, overlap.data, 0)
         for own, other in zip(borrower[clear].tolist(), (start + lender[clear]).tolist(), strict=True):
-            lent = (label for label in original[other] if label.kind <= LabelKind.RELATED)
-            labels[own] += tuple(label._replace(kind=LabelKind.LENT) for label in lent)
+            labels[own] += tuple(label._replace(kind=LabelKind.LENT) for label in labels[other])
     return tuple(labels)

@@ -10,7 +10,7 @@ import numpy as np
 
 from matcher.arrays import Floats, Mask, sigmoid
 from matcher.pairs import Pairs
-from matcher.refinement.anchors import is_accepted, rivals
+from matcher.refinement.anchors import rivals
 from matcher.refinement.competition import compete
 from matcher.task import Task
 
@@ -44,16 +44,16 @@ _IMAGINED_PAIRS = 10
 
 def combiner(task: Task, pairs: Pairs) -> Pairs:
     settings = task.settings.combiner
-    evidence, accepted = _standardised(pairs), is_accepted(task, pairs)
+    evidence = _standardised(pairs)
     start = settings.similarity_weight * (pairs["similarity"] - settings.even_similarity)
     log_odds = start = start + settings.evidence_weight * evidence.sum(axis=1)
     design = np.column_stack([evidence, np.ones(len(pairs))])
     for _ in range(settings.rounds):
-        winners, losers = _examples(task, pairs, log_odds, accepted)
+        winners, losers = _examples(task, pairs, log_odds)
         examples = winners | losers
         penalty = np.append(np.full(evidence.shape[1], settings.shrinkage * (examples.sum() + 100)), 1.0)
         log_odds = start + design @ _regression(design[examples], winners[examples], start[examples], penalty)
-    return compete(task, pairs, log_odds, int(_examples(task, pairs, log_odds, accepted)[0].sum()))
+    return compete(task, pairs, log_odds, int(_examples(task, pairs, log_odds)[0].sum()))
 
 
 def _standardised(pairs: Pairs) -> Floats:
@@ -73,10 +73,12 @@ def _standardised(pairs: Pairs) -> Floats:
     return np.column_stack(columns)
 
 
-def _examples(task: Task, pairs: Pairs, log_odds: Floats, accepted: Mask) -> tuple[Mask, Mask]:
-    """The clear winners, and the pairs that lost to them. A near tie may be a second partner, so it is neither."""
-    log_odds = np.where(accepted, np.inf, log_odds)
-    winners = accepted | (log_odds > np.maximum(rivals(pairs, log_odds, _FLOOR)[0], 0))
+def _examples(task: Task, pairs: Pairs, log_odds: Floats) -> tuple[Mask, Mask]:
+    """The clear winners, and the pairs that lost to them. A near tie may be a second partner, so it is neither.
+
+    The user's decisions get no special place: those that the scores cannot explain would loosen every weight.
+    """
+    winners = log_odds > np.maximum(rivals(pairs, log_odds, _FLOOR)[0], 0)
     held = np.full(len(task.classes), -np.inf)
     held[pairs.source[winners]] = held[pairs.target[winners]] = pairs["similarity"][winners]
     left, right = held[pairs.source], held[pairs.target]

@@ -11,6 +11,7 @@ from matcher.scoring.differences import Differences, edit_odds, unexplained_word
 from matcher.task import Task
 
 _TIE = 0.02
+_DECISION_VOTES = 20
 _LONGEST_ACRONYM = 5
 
 
@@ -56,9 +57,9 @@ def _winning_edit(task: Task, pairs: Pairs, edit: Ints) -> Floats:
     Where one ontology writes "X structure" for the other's "X", such pairs seldom meet a better one.
     Pairs that differ by "left" nearly always do.
     """
-    similarity = np.where(is_accepted(task, pairs), 1, pairs["similarity"])
+    similarity, accepted = pairs["similarity"], is_accepted(task, pairs)
     rival = rivals(pairs, similarity, 0)[0]
-    wins, loses = similarity >= rival, similarity < rival - _TIE
+    wins, loses = np.where(accepted, _DECISION_VOTES, similarity >= rival), (similarity < rival - _TIE) & ~accepted
     kind = np.unique(edit, return_inverse=True)[1]
     odds = (np.bincount(kind, wins)[kind] - wins + 0.3) / (np.bincount(kind, loses)[kind] - loses + 1)
     return np.where(edit == 0, 0, np.log(odds))
