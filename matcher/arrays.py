@@ -105,4 +105,5 @@ def best_rival(groups: Ints, values: Floats, floor: float) -> Floats:
     is_best = values == best[groups]
     np.maximum.at(second, groups[~is_best], values[~is_best])
     alone = is_best & (np.bincount(groups[is_best], minlength=len(best))[groups] == 1)
-    return np.where(alone, second[groups], best[groups])
+    rival: Floats = np.where(alone, second[groups], best[groups])
+    return rival

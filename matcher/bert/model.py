@@ -103,8 +103,20 @@ class Bert:
             draft.replace(folder.resolve())
 
     def _for_inference(self) -> Any:
-        """Casting a copy once is quicker than autocast, and keeps the trained weights exact."""
-        return self.network if self.dtype == torch.float32 else copy.deepcopy(self.network).to(self.dtype)
+        """Casting a copy once is quicker than autocast, and keeps the trained weights exact.
+
+        The head stays in float32: BERTMap ranks pairs by probabilities too close to 1 for bfloat16 to tell apart.
+        """
+        if self.dtype == torch.float32:
+            return self.network
+        network = copy.deepcopy(self.network)
+        for name, layer in network.named_modules():
+            if any(True for _ in layer.parameters(recurse=False)):
+                if "pooler" in name or "classifier" in name:
+                    layer.register_forward_pre_hook(lambda _, inputs: tuple(each.float() for each in inputs))
+                else:
+                    layer.to(self.dtype)
+        return network
 
     def _pair_lengths(self, texts: Sequence[str], left: Ints, right: Ints) -> Ints:
         used, lengths = np.union1d(left, right), np.zeros(len(texts), np.int64)

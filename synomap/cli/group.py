@@ -1,5 +1,6 @@
 """The `synomap` command and its exit status."""
 
+import gc
 from typing import Any
 
 import click
@@ -34,3 +35,4 @@ class _Commands(click.Group):
 def main() -> None:
     """Find the classes that mean the same thing in two ontologies."""
     show_logs()
+    gc.set_threshold(200_000)  # Reading makes many small objects and no cycles; collecting them often only costs time.
