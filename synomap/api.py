@@ -28,6 +28,10 @@ def match(
     seed: int | None = None,
     candidates: int | None = None,
     max_steps: int | None = None,
+    source_filter: Sequence[str] = (),
+    target_filter: Sequence[str] = (),
+    match_imports: bool | None = None,
+    fetch_imports: bool | None = None,
     save_model: Location | None = None,
     progress: Progress = silent,
 ) -> Alignment:
@@ -39,7 +43,8 @@ def match(
     from matcher.pipeline import align
     from matcher.task import load_task
 
-    settings = choose_settings(preset, config, model, threshold, device, seed, candidates, max_steps)
+    inputs = (source_filter, target_filter, match_imports, fetch_imports)
+    settings = choose_settings(preset, config, model, threshold, device, seed, candidates, max_steps, *inputs)
     task = load_task(
         source,
         target,
@@ -67,14 +72,26 @@ def choose_settings(
     seed: int | None = None,
     candidates: int | None = None,
     max_steps: int | None = None,
+    source_filter: Sequence[str] = (),
+    target_filter: Sequence[str] = (),
+    match_imports: bool | None = None,
+    fetch_imports: bool | None = None,
 ) -> Settings:
     """The preset, changed by the configuration and then by the single options."""
     settings = load_settings(preset).changed(config) if isinstance(config, Mapping) else load_settings(preset, config)
-    changes = {
+    changes: dict[str, Any] = {
         "threshold": None if threshold is None else float(threshold),
         "seed": seed,
         "bert": {"model": None if model is None else os.fspath(model), "device": device},
         "prediction": {"candidates": candidates},
         "training": {"max_steps": max_steps},
     }
+    inputs = {
+        "source_filter": source_filter or None,
+        "target_filter": target_filter or None,
+        "match_imports": match_imports,
+        "fetch_imports": fetch_imports,
+    }
+    if any(value is not None for value in inputs.values()):
+        changes["inputs"] = inputs
     return settings.changed(changes, "the options")
