@@ -39,6 +39,9 @@ StageName = Literal[
 _OBO = "http://purl.obolibrary.org/obo/"
 _OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
+_NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
+_FMA = "http://purl.org/sig/ont/fma/"
+_EFO = "http://www.ebi.ac.uk/efo/"
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -53,6 +56,29 @@ class Labels(Section, frozen=True):
     related: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasRelatedSynonym", f"{_OBO_IN_OWL}hasSynonym", f"{_SKOS}hiddenLabel")
     narrow: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasNarrowSynonym",)
     broad: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasBroadSynonym",)
+    definition: tuple[Iri, ...] = (
+        f"{_OBO}IAO_0000115",
+        f"{_SKOS}definition",
+        f"{_OBO_IN_OWL}hasDefinition",
+        f"{_NCIT}P97",
+        f"{_NCIT}DEFINITION",
+        f"{_FMA}definition",
+        f"{_EFO}definition",
+        "http://purl.org/dc/terms/description",
+        "http://purl.org/dc/elements/1.1/description",
+        "http://www.w3.org/2000/01/rdf-schema#comment",
+    )
+    """The first of these that an entity has gives its definition."""
+
+
+class Inputs(Section, frozen=True):
+    """Which entities of the two ontologies are matched, and what is read besides the two files."""
+
+    source_filter: tuple[Annotated[str, Meta(min_length=1)], ...] = ()
+    target_filter: tuple[Annotated[str, Meta(min_length=1)], ...] = ()
+    match_imports: bool = False
+    fetch_imports: bool = False
+    cross_references: bool = True
 
 
 class Corpora(Section, frozen=True):
@@ -136,6 +162,7 @@ class Settings(Section, frozen=True):
     )
     threshold: Share | None = 0.999
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    inputs: Inputs = Inputs()
     labels: Labels = Labels()
     corpora: Corpora = Corpora()
     training: Training = Training()

@@ -1,6 +1,6 @@
 """What matching needs to know of an ontology. Entities are integers: their places in `entities`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate
@@ -42,6 +42,10 @@ class Ontology:
     """Rows of (part, whole)."""
     disjoint: tuple[tuple[int, ...], ...]
     """Groups of pairwise disjoint classes."""
+    definitions: tuple[str, ...]
+    """One text for each entity, empty where it has none."""
+    prefixes: Mapping[str, str]
+    """The namespace of each prefix that the file declares."""
 
     def __post_init__(self) -> None:
         self.is_a.flags.writeable = self.part_of.flags.writeable = False
@@ -65,4 +69,6 @@ def join(ontologies: Sequence[Ontology]) -> Ontology:
         is_a=np.concatenate([ontology.is_a + start for ontology, start in shifted]),
         part_of=np.concatenate([ontology.part_of + start for ontology, start in shifted]),
         disjoint=tuple(tuple(c + start for c in group) for ontology, start in shifted for group in ontology.disjoint),
+        definitions=tuple(text for ontology in ontologies for text in ontology.definitions),
+        prefixes={},
     )

@@ -29,8 +29,9 @@ log = logging.getLogger(__name__)
 
 def read_ontology(source: OntologySource, properties: Labels | None = None) -> Ontology:
     """Read a path, a `file:` URL or an rdflib graph, taking labels from the given properties."""
+    prefixes: dict[str, str] = {}
     try:
-        graph = _Graph(statements(source), properties or Labels())
+        graph = _Graph(statements(source, prefixes), properties or Labels())
     except SyntaxError as error:  # Both lxml and pyoxigraph raise it.
         raise InputError(
             f"Cannot parse {name_of(source)}: {error.msg.strip()}. "
@@ -58,6 +59,8 @@ def read_ontology(source: OntologySource, properties: Labels | None = None) -> O
         is_a=_numbered(is_a, number),
         part_of=_numbered(part_of, number),
         disjoint=tuple(sorted(group for group in groups if len(group) > 1)),
+        definitions=tuple(min(graph.definitions.get(iri, ()), default=(0, ""))[1] for iri in entities),
+        prefixes=dict(sorted(prefixes.items())),
     )
 
 
@@ -73,6 +76,7 @@ class _Graph:
         self.instances: dict[str, list[str]] = defaultdict(list)
         self.literals: dict[str, list[Label]] = defaultdict(list)
         self.label_nodes: dict[str, list[tuple[LabelKind, str]]] = defaultdict(list)
+        self.definitions: dict[str, list[tuple[int, str]]] = defaultdict(list)
         self.deprecated: set[str] = set()
         self.links: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         kinds = {iri: kind for kind in reversed(LabelKind) for iri in getattr(properties, kind.name.lower(), ())}
@@ -85,6 +89,8 @@ class _Graph:
             if isinstance(o, ox.Literal):
                 if predicate in kinds and (text := o.value.strip()):
                     self.literals[subject].append(Label(kinds[predicate], text, (o.language or "").lower()))
+                elif predicate in properties.definition:
+                    self.definitions[subject].append((properties.definition.index(predicate), o.value.strip()))
                 elif predicate == deprecated and o.value.strip().lower() in ("true", "1"):
                     self.deprecated.add(subject)
                 continue

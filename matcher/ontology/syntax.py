@@ -30,14 +30,15 @@ def name_of(source: OntologySource) -> str:
     return str(local_path(source)) if isinstance(source, str | os.PathLike) else "The graph"
 
 
-def statements(source: OntologySource) -> Iterator[ox.Quad]:
+def statements(source: OntologySource, prefixes: dict[str, str]) -> Iterator[ox.Quad]:
     """The statements of a graph, or of a file in RDF/XML, Turtle or N-Triples, whatever its name."""
     if isinstance(source, str | os.PathLike):
-        return chain.from_iterable(_parsers(local_path(source)))
+        return chain.from_iterable(_parsers(local_path(source), prefixes))
+    prefixes.update((prefix, str(iri)) for prefix, iri in source.namespaces())
     return ox.parse(source.serialize(format="nt"), ox.RdfFormat.N_TRIPLES, lenient=True)
 
 
-def _parsers(path: Path) -> Iterator[Iterator[ox.Quad]]:
+def _parsers(path: Path, prefixes: dict[str, str]) -> Iterator[Iterator[ox.Quad]]:
     base = path.absolute().as_uri()
     with open_input(path) as stream:
         if stream.peek(3).startswith(codecs.BOM_UTF8):
@@ -45,9 +46,10 @@ def _parsers(path: Path) -> Iterator[Iterator[ox.Quad]]:
         head = stream.peek(1)
         if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or _XML_START.match(head):
             for document in _checked_xml(stream, path):
-                yield ox.parse(document, ox.RdfFormat.RDF_XML, base_iri=base, lenient=True)
+                yield (parser := ox.parse(document, ox.RdfFormat.RDF_XML, base_iri=base, lenient=True))
         else:  # N-Triples is a subset of Turtle.
-            yield ox.parse(stream, ox.RdfFormat.TURTLE, base_iri=base, lenient=True)
+            yield (parser := ox.parse(stream, ox.RdfFormat.TURTLE, base_iri=base, lenient=True))
+        prefixes.update(parser.prefixes)
 
 
 def _checked_xml(stream: BufferedReader, path: Path) -> Iterator[bytes]:
