@@ -7,10 +7,15 @@ import numpy as np
 from alignment_format import Alignment, Correspondence
 from matcher.known import TOOL
 from matcher.pairs import CONFIDENCE, Pairs
+from matcher.run import Run
 from matcher.task import Task
 
 # Enough to tell apart the thresholds near 1 that BERTMap needs.
 _DIGITS = 6
+
+
+def alignment_of(run: Run) -> Alignment:
+    return to_alignment(run.task, run.kept)
 
 
 def to_alignment(task: Task, pairs: Pairs) -> Alignment:

@@ -1,6 +1,6 @@
 """The table of candidate pairs that flows through the stages."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +20,31 @@ def split_keys(keys: Ints) -> tuple[Ints, Ints]:
     return keys >> 32, keys & 0xFFFFFFFF
 
 
+@dataclass(frozen=True)
+class Conflict:
+    """Why a pair was dropped: with it and the `others`, `unsatisfiable` lies under two disjoint classes.
+
+    A stage reports its conflicts on the table that it returns, with the entities numbered as in the task it was given:
+
+        return replace(pairs.where(keep), conflicts=(Conflict((source, target), c, (a, b), ((s, t),)), ...))
+
+    `explain`, the queue and the report show them from there. Where the user's decisions conflict with each other,
+    give the conflict and leave its pair in the table.
+    """
+
+    pair: tuple[int, int]
+    unsatisfiable: int
+    disjoint: tuple[int, int]
+    others: tuple[tuple[int, int], ...] = ()
+    """The other mappings involved, each as (source, target)."""
+
+    def mirrored(self, number: Callable[[int], int]) -> "Conflict":
+        """With source and target swapped, and each entity given its `number` in the mirror image."""
+        pair, *others = ((number(target), number(source)) for source, target in (self.pair, *self.others))
+        disjoint = number(self.disjoint[0]), number(self.disjoint[1])
+        return Conflict(pair, number(self.unsatisfiable), disjoint, tuple(others))
+
+
 @dataclass(frozen=True, eq=False)
 class Pairs:
     """Distinct pairs of classes in order, with named scores. NaN means that a stage did not score the pair."""
@@ -27,6 +52,8 @@ class Pairs:
     source: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     target: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     scores: Mapping[str, Floats] = field(default_factory=dict)
+    conflicts: tuple[Conflict, ...] = ()
+    """Found by the stage that returned this table. Tables made from it do not inherit them."""
 
     def __len__(self) -> int:
         return len(self.source)

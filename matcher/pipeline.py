@@ -1,7 +1,7 @@
 """The stages in order: ontologies, candidate pairs, named scores, selected mappings, alignment."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from alignment_format import Alignment, InputError
@@ -10,12 +10,13 @@ from matcher.candidates.nearest import nearest_classes
 from matcher.candidates.shared_labels import shared_labels
 from matcher.candidates.subwords import subword_index
 from matcher.orientation import is_backwards, mirrored_pairs, mirrored_task
-from matcher.output import to_alignment
+from matcher.output import alignment_of
 from matcher.pairs import Pairs
 from matcher.refinement.best_per_class import best_per_class
 from matcher.refinement.extension import extension
 from matcher.refinement.structure import structure
 from matcher.refinement.threshold import threshold
+from matcher.run import Run, Trace
 from matcher.scoring.baselines import edit_similarity, embedding_cosine
 from matcher.scoring.bert_judge import bert_judge
 from matcher.scoring.bert_words import bert_words
@@ -52,10 +53,15 @@ _FINE_TUNING = {"classifier", "bert-judge"}
 
 
 def align(task: Task) -> Alignment:
-    return to_alignment(task, run(task, task.settings.stages))
+    return alignment_of(traced_run(task))
 
 
-def run(task: Task, stages: Sequence[StageName]) -> Pairs:
+def traced_run(task: Task) -> Run:
+    trace = Trace(task)
+    return Run(task, run(task, task.settings.stages, trace), trace)
+
+
+def run(task: Task, stages: Sequence[StageName], watch: Callable[[Task, str, Pairs], None] | None = None) -> Pairs:
     # BERTMap's mapping sets have a direction, so its stages take the inputs as given.
     mirror = "nearest" in stages and is_backwards(task)
     sizes, task = (len(task.source), len(task.target)), mirrored_task(task) if mirror else task
@@ -64,6 +70,8 @@ def run(task: Task, stages: Sequence[StageName]) -> Pairs:
     pairs = Pairs()
     for name in stages:
         pairs = STAGES[name](task, pairs)
+        if watch:
+            watch(task, name, pairs)
         log.debug("After %s: %d pairs.", name, len(pairs))
     if task.save_model:
         task.bert.save(task.save_model)

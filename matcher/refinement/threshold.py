@@ -1,4 +1,4 @@
-"""The last word on each pair."""
+"""The confidence that a pair needs to become a mapping."""
 
 import numpy as np
 
@@ -11,9 +11,13 @@ _LEAST = 0.4
 
 
 def threshold(task: Task, pairs: Pairs) -> Pairs:
-    """Keep the pairs that reach the given threshold or, with none given, the one that promises the best F1."""
+    return pairs.where(pairs[CONFIDENCE] >= chosen_threshold(task, pairs))
+
+
+def chosen_threshold(task: Task, pairs: Pairs) -> float:
+    """The given threshold or, with none given, the one that promises the best F1."""
     given = task.settings.threshold
-    return pairs.where(pairs[CONFIDENCE] >= (best_threshold(pairs[CONFIDENCE]) if given is None else given))
+    return best_threshold(pairs[CONFIDENCE]) if given is None else given
 
 
 def best_threshold(probability: Floats) -> float:

@@ -1,0 +1,121 @@
+"""A finished run: what was scored, what was kept, and which stage dropped the rest."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from matcher.arrays import Floats, Ints, best_in_runs
+from matcher.orientation import mirrored_pairs
+from matcher.pairs import CONFIDENCE, Conflict, Pairs
+from matcher.refinement.threshold import chosen_threshold
+from matcher.task import Task
+
+
+@dataclass
+class Trace:
+    """Watches the stages. It only holds on to their tables, so a run that nobody asks about pays nothing."""
+
+    task: Task
+    """As the stages see it, which may be the mirror image of the user's. It has the trained models."""
+    last: Pairs = field(default_factory=Pairs)
+    selections: list[tuple[str, Pairs]] = field(default_factory=list)
+    """Each stage that dropped pairs which had a confidence, with the table that it was given."""
+    conflicts: list[Conflict] = field(default_factory=list)
+
+    def __call__(self, task: Task, stage: str, pairs: Pairs) -> None:
+        if CONFIDENCE not in pairs.scores:
+            self.selections.clear()
+        elif CONFIDENCE in self.last.scores and len(pairs) < len(self.last):
+            self.selections.append((stage, self.last))
+        if pairs is not self.last:
+            self.conflicts += pairs.conflicts
+        self.task, self.last = task, pairs
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Entities are numbered as in `task`, whichever way round the stages took the inputs."""
+
+    task: Task
+    kept: Pairs
+    """The stages' result, before the user's decisions are applied."""
+    trace: Trace
+
+    @cached_property
+    def selections(self) -> list[tuple[str, Pairs]]:
+        return [
+            (stage, mirrored_pairs(self.trace.task, pairs) if self._is_mirrored else pairs)
+            for stage, pairs in self.trace.selections
+        ]
+
+    @cached_property
+    def scored(self) -> Pairs:
+        """Every pair that got a confidence, kept or not, with its last scores."""
+        scored = Pairs(scores={CONFIDENCE: np.empty(0)})
+        for pairs in (*(pairs for _, pairs in self.selections), self.kept):
+            scored = scored.including(pairs.source, pairs.target, **pairs.scores)
+        return scored
+
+    @cached_property
+    def dropped_by(self) -> list[str]:
+        """For each pair of `scored`, the stage that dropped it, or "" if it was kept."""
+        stages = np.full(len(self.scored), "", object)
+        for stage, pairs in (*self.selections, ("", self.kept)):
+            stages[np.searchsorted(self.scored.keys, pairs.keys)] = stage
+        return list(stages)
+
+    @cached_property
+    def threshold(self) -> float:
+        return chosen_threshold(self.task, self.scored)
+
+    @cached_property
+    def conflicts(self) -> list[Conflict]:
+        if not self._is_mirrored:
+            return self.trace.conflicts
+        sizes = len(self.task.source), len(self.task.target)
+        return [each.mirrored(lambda e: (e + sizes[0]) % sum(sizes)) for each in self.trace.conflicts]
+
+    def closest_labels(self, pairs: Pairs) -> list[tuple[str, str] | None]:
+        """The two labels on which each pair rests: by the encoder where the stages used it, or else by spelling."""
+        task, source, target = self.trace.task, pairs.source, pairs.target
+        if self._is_mirrored:
+            source, target = target - len(self.task.source), source + len(self.task.target)
+        by_encoder = "encoder" in vars(task)
+        labels = task.encoder.lexicon.labels if by_encoder else task.labels
+        named = np.flatnonzero((labels.count[source] > 0) & (labels.count[target] > 0))
+        if by_encoder:
+            closest = task.encoder.compare(source[named], target[named])
+            left, right = closest.left, closest.right
+        else:
+            pair, left, right = labels.cross(source[named], target[named])
+            best = best_in_runs(pair, _alike(labels.texts, labels.text[left], labels.text[right]))
+            left, right = left[best], right[best]
+        if self._is_mirrored:
+            left, right = right, left
+        found: list[tuple[str, str] | None] = [None] * len(pairs)
+        for place, one, other in zip(named.tolist(), left.tolist(), right.tolist(), strict=True):
+            found[place] = labels.written[one].text, labels.written[other].text
+        return found
+
+    def similarity(self, pairs: Pairs) -> Floats:
+        """The trained encoder's opinion of any pairs, or -1 where an entity has no label."""
+        encoder, source, target = self.trace.task.encoder, pairs.source, pairs.target
+        if self._is_mirrored:
+            source, target = target - len(self.task.source), source + len(self.task.target)
+        count, similarity = encoder.lexicon.labels.count, np.full(len(pairs), -1.0)
+        named = np.flatnonzero((count[source] > 0) & (count[target] > 0))
+        for block in np.array_split(named, 1 + len(named) // 50_000):
+            similarity[block] = encoder.compare(source[block], target[block]).similarity
+        return similarity
+
+    @property
+    def _is_mirrored(self) -> bool:
+        return self.trace.task.source is self.task.target and self.task.source is not self.task.target
+
+
+def _alike(texts: list[str], left: Ints, right: Ints) -> Floats:
+    from rapidfuzz.distance import Levenshtein  # `fast` has no other use for it.
+
+    rows = zip(left.tolist(), right.tolist(), strict=True)
+    return np.array([Levenshtein.normalized_similarity(texts[one], texts[other]) for one, other in rows])
