@@ -7,7 +7,7 @@ TORCH ?= torch==2.13.0
 .PHONY: demo test lint image
 
 demo: $(VENV)/.installed
-	$(BIN)/synomap match examples/clinic.ttl examples/registry.owl -o demo.rdf
+	$(BIN)/synomap match examples/clinic.ttl examples/registry.owl -o demo.rdf --report demo.html
 	$(BIN)/synomap evaluate demo.rdf examples/reference.rdf
 
 test: $(VENV)/.installed

@@ -1,4 +1,4 @@
-"""Alignments and their files. Needs only lxml, so it can be used without the matcher."""
+"""Alignments and their files. Needs only lxml and PyYAML, so it can be used without the matcher."""
 
 from alignment_format.files import InputError
 from alignment_format.formats import read_alignment, write_alignment

@@ -3,7 +3,6 @@
 It is handled as XML, not as RDF: MELT's parser wants one fixed shape, and most real files are not quite RDF.
 """
 
-import math
 import re
 from collections.abc import Iterator
 from html import escape
@@ -13,7 +12,8 @@ from urllib.parse import quote
 from lxml import etree
 
 from alignment_format.files import InputError
-from alignment_format.model import EQUIVALENT, INCOMPATIBLE, UNDECIDED, Alignment, Correspondence
+from alignment_format.model import EQUIVALENT, Alignment, Correspondence
+from alignment_format.values import CURATED, is_curated, number_text, parse_number, relation_of
 
 ALIGN = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -21,32 +21,11 @@ MELT = "http://melt.dws.uni-mannheim.de/configuration#"
 SSSOM = "https://w3id.org/sssom/schema/"
 
 _FLOAT = 'rdf:datatype="http://www.w3.org/2001/XMLSchema#float"'
-_CURATED = "ManualMappingCuration"
+_MATCHED = ("source_label_explanation", "target_label_explanation")
 _SCORE = re.compile(re.escape(f"{{{MELT}}}") + "(.+)_confidence")
 _SCORE_NAME = re.compile(r"[^\W\d][\w.-]*")
 # Characters that XML cannot carry, or that an attribute would turn into spaces.
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
-
-_PREFIXES = {
-    "skos": "http://www.w3.org/2004/02/skos/core#",
-    "owl": "http://www.w3.org/2002/07/owl#",
-    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
-}
-_PREDICATES = {
-    EQUIVALENT: ("skos:exactMatch", "owl:equivalentClass", "owl:equivalentProperty", "owl:sameAs"),
-    "<": ("skos:broadMatch", "skos:broader", "rdfs:subClassOf"),
-    ">": ("skos:narrowMatch", "skos:narrower"),
-    "Close": ("skos:closeMatch",),
-    "Related": ("skos:relatedMatch",),
-}
-_RELATIONS = {
-    name.lower(): name for name in (*_PREDICATES, INCOMPATIBLE, "~>", "InstanceOf", "HasInstance", "PartOf", "HasA")
-} | {
-    spelling.lower(): relation
-    for relation, curies in _PREDICATES.items()
-    for curie in curies
-    for spelling in (curie, _PREFIXES[curie.split(":")[0]] + curie.split(":")[1])
-}
 
 
 def to_rdfxml(alignment: Alignment) -> bytes:
@@ -55,6 +34,9 @@ def to_rdfxml(alignment: Alignment) -> bytes:
 
 
 def _lines(alignment: Alignment) -> Iterator[str]:
+    for name in {name for c in alignment for name in c.scores}:
+        if not _SCORE_NAME.fullmatch(name):
+            raise InputError(f"Cannot write a score named {name!r}. Use letters, digits and underscores.")
     # MELT may join the lines with nothing between them, so no tag spans two.
     yield '<?xml version="1.0" encoding="utf-8"?>'
     yield f'<rdf:RDF xmlns="{ALIGN}#" xmlns:rdf="{RDF}" xmlns:melt="{MELT}" xmlns:sssom="{SSSOM}">'
@@ -67,27 +49,21 @@ def _lines(alignment: Alignment) -> Iterator[str]:
         yield f'    <entity1 rdf:resource="{_text(c.source)}"/>'
         yield f'    <entity2 rdf:resource="{_text(c.target)}"/>'
         yield f"    <relation>{_text(c.relation)}</relation>"
-        yield f"    <measure {_FLOAT}>{_number(c.confidence)}</measure>"
+        yield f"    <measure {_FLOAT}>{number_text(c.confidence)}</measure>"
         for name, score in c.scores.items():
-            if not _SCORE_NAME.fullmatch(name):
-                raise InputError(f"Cannot write a score named {name!r}. Use letters, digits and underscores.")
-            yield f"    <melt:{name}_confidence>{_number(score)}</melt:{name}_confidence>"
+            yield f"    <melt:{name}_confidence>{number_text(score)}</melt:{name}_confidence>"
+        for tag, label in zip(_MATCHED, c.matched or (), strict=False):
+            yield f"    <melt:{tag}>{_text(' '.join(label.split()))}</melt:{tag}>"
         if c.tool:
             yield f"    <sssom:mapping_tool>{_text(c.tool)}</sssom:mapping_tool>"
         if c.curated:
-            yield f"    <sssom:mapping_justification>semapv:{_CURATED}</sssom:mapping_justification>"
+            yield f"    <sssom:mapping_justification>{CURATED}</sssom:mapping_justification>"
         yield "  </Cell></map>"
     yield "</Alignment>\n</rdf:RDF>"
 
 
 def _text(value: str) -> str:
     return escape(_NOT_XML.sub(lambda match: quote(match[0]), value))
-
-
-def _number(value: float) -> str:
-    if not math.isfinite(value):
-        raise InputError(f"Cannot write {value} as a confidence. Give a finite number.")
-    return repr(float(value))
 
 
 def from_rdfxml(stream: BinaryIO, name: str) -> Alignment:
@@ -114,8 +90,8 @@ def _correspondence(cell: etree._Element, name: str) -> Correspondence:
     for child in cell.iterchildren("*"):
         tag, text = str(child.tag), (child.text or "").strip()
         if score := _SCORE.fullmatch(tag):
-            scores[score[1]] = _parse_number(text, where)
-        elif tag.startswith((f"{{{ALIGN}", f"{{{SSSOM}")):
+            scores[score[1]] = parse_number(text, where)
+        elif tag.startswith((f"{{{ALIGN}", f"{{{SSSOM}", f"{{{MELT}")):
             key = tag.partition("}")[2]
             iris[key], texts[key] = child.get(f"{{{RDF}}}resource"), text
     source, target = iris.get("entity1"), iris.get("entity2")
@@ -125,18 +101,11 @@ def _correspondence(cell: etree._Element, name: str) -> Correspondence:
     return Correspondence(
         source,
         target,
-        _RELATIONS.get(texts.get("relation", EQUIVALENT).lower(), UNDECIDED),
-        _parse_number(texts.get("measure", "1"), where),
+        relation_of(texts.get("relation", EQUIVALENT)),
+        parse_number(texts.get("measure", "1"), where),
         scores,
         texts.get("mapping_tool"),
-        justification.endswith(_CURATED),
+        is_curated(justification),
+        negated=texts.get("predicate_modifier", "").lower() == "not",
+        matched=(texts[_MATCHED[0]], texts[_MATCHED[1]]) if texts.keys() >= set(_MATCHED) else None,
     )
-
-
-def _parse_number(text: str, where: str) -> float:
-    try:
-        if math.isfinite(number := float(text)):
-            return number
-    except ValueError:
-        pass
-    raise InputError(f"{where}: the confidence {text!r} is not a number. Write it like 0.9.")

@@ -1,16 +1,18 @@
-"""What an input alignment says about the classes at hand."""
+"""What an input alignment says about the entities at hand."""
 
 import logging
+import re
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from alignment_format.files import InputError
-from alignment_format.model import EQUIVALENT, INCOMPATIBLE, UNDECIDED, Alignment, Correspondence
+from alignment_format.model import EQUIVALENT, INCOMPATIBLE, NO_TERM, TOOL, UNDECIDED, Alignment, Correspondence
+from alignment_format.prefixes import with_prefixes_of
+from matcher.arrays import Mask
 from matcher.ontology import Ontology
 from matcher.pairs import CONFIDENCE, Pairs
 
-TOOL = "synomap"
 _INVERSE = {
     "<": ">",
     ">": "<",
@@ -19,6 +21,7 @@ _INVERSE = {
     "InstanceOf": "HasInstance",
     "HasInstance": "InstanceOf",
 }
+_OTHER_SIDE = {"subject": "object", "object": "subject"}
 
 log = logging.getLogger(__name__)
 
@@ -28,35 +31,53 @@ class Known:
     accepted: Pairs = field(default_factory=Pairs)
     """Decided to be equivalent."""
     refused: Pairs = field(default_factory=Pairs)
-    """Decided to stand in some other relation."""
+    """Decided not to be equivalent: rejected, or given some other relation."""
     hints: Pairs = field(default_factory=Pairs)
     """Equivalences that can be overruled, with their confidence."""
     pinned: tuple[Correspondence, ...] = ()
     """The decisions that go into the output as they are."""
+    given: Alignment = field(default_factory=Alignment)
+    """The whole input alignment, with each row turned to name its source entity first."""
+    vanished: tuple[Correspondence, ...] = ()
+    """Decisions about entities that the inputs do not have."""
+    partnerless: frozenset[str] = frozenset()
+    """Entities that were decided to have no equivalent."""
+
+    def rules_out(self, pairs: Pairs, entities: tuple[str, ...]) -> Mask:
+        """The pairs that must not be proposed."""
+        alone = [i for i, iri in enumerate(entities) if iri in self.partnerless] if self.partnerless else []
+        return np.isin(pairs.keys, self.refused.keys) | np.isin(pairs.source, alone) | np.isin(pairs.target, alone)
 
 
 def is_decision(row: Correspondence) -> bool:
-    """synomap proposes only equivalences, so another relation on one of its rows is a person's edit."""
-    return row.curated or (row.relation != EQUIVALENT if row.tool == TOOL else row.confidence == 1)
+    """synomap proposes only equivalences, so anything else on one of its rows is a person's edit."""
+    if row.curated or not row.is_mapping:
+        return True
+    return row.relation != EQUIVALENT if row.tool == TOOL else row.confidence == 1
+
+
+def is_rejection(row: Correspondence) -> bool:
+    return row.relation == (EQUIVALENT if row.negated else INCOMPATIBLE)
 
 
 def known_mappings(alignment: Alignment, source: Ontology, target: Ontology) -> Known:
-    """Sort the rows into decisions and hints. A row may name its target class first."""
+    """Sort the rows into decisions and hints. A row may name its target entity first."""
+    if not alignment.rows:
+        return Known(given=alignment)
     left = {iri: i for i, iri in enumerate(source.entities)}
     right = {iri: i for i, iri in enumerate(target.entities, len(source))}
-    rows = []
-    for row in alignment:
-        if row.source in left and row.target in right:
-            rows.append(row)
-        elif row.target in left and row.source in right:
-            relation = _INVERSE.get(row.relation, row.relation)
-            rows.append(replace(row, source=row.target, target=row.source, relation=relation))
-    if len(rows) < len(alignment):
-        log.warning(
-            "Left out %d of the input alignment's %d rows: they do not join a source class to a target class.",
-            len(alignment) - len(rows),
-            len(alignment),
-        )
+    alignment = with_prefixes_of(alignment, (*left, *right), source.prefixes, target.prefixes)
+    turned = [
+        _turned(row)
+        if (row.target in left) + (row.source in right) > (row.source in left) + (row.target in right)
+        else row
+        for row in alignment.rows
+    ]
+    rows = [row for row in turned if row.source in left and row.target in right]
+    strays = [row for row in turned if not (row.source in left and row.target in right)]
+    lone = [row for row in strays if NO_TERM in row.cell and (row.source in left or row.target in right)]
+    strays = [row for row in strays if not (NO_TERM in row.cell and (row.source in left or row.target in right))]
+    _report(strays, alignment)
 
     def table(chosen: list[Correspondence]) -> Pairs:
         chosen = sorted(chosen, key=lambda row: row.confidence)  # Of a pair given twice, the last counts.
@@ -66,17 +87,70 @@ def known_mappings(alignment: Alignment, source: Ontology, target: Ontology) -> 
             **{CONFIDENCE: np.clip([row.confidence for row in chosen], 0.0, 1.0)},
         )
 
-    decisions = [row for row in rows if is_decision(row) and row.relation != UNDECIDED]
-    refusals = {row.cell[:2] for row in decisions if row.relation == INCOMPATIBLE}
-    for row in decisions:
-        if row.relation != INCOMPATIBLE and row.cell[:2] in refusals:
+    # "?" is no answer, unless a person chose a predicate that has no symbol.
+    decisions = [row for row in rows if is_decision(row) and (row.relation != UNDECIDED or row.curated)]
+    # Scorers count every cell as a mapping, so whatever says "no" stays out of the output.
+    pinned = [row for row in decisions if not row.negated and row.relation not in (INCOMPATIBLE, UNDECIDED)]
+    _check_consistent(pinned, decisions)
+    accepted = table([row for row in pinned if row.relation == EQUIVALENT])
+    refused = table([row for row in decisions if (row.relation == EQUIVALENT) == row.negated])
+    return Known(
+        accepted=accepted,
+        refused=refused.where(~np.isin(refused.keys, accepted.keys)),
+        hints=table([row for row in rows if not is_decision(row) and row.relation == EQUIVALENT]),
+        pinned=tuple(pinned),
+        given=Alignment(turned, metadata=_turned_header(alignment, turned)),
+        vanished=tuple(row for row in strays if is_decision(row)),
+        partnerless=frozenset(
+            iri for row in lone if row.relation == EQUIVALENT and not row.negated for iri in row.cell[:2]
+        ),
+    )
+
+
+def _turned(row: Correspondence) -> Correspondence:
+    relation = _INVERSE.get(row.relation, row.relation)
+    return replace(
+        row,
+        source=row.target,
+        target=row.source,
+        relation=relation,
+        names=row.names[::-1],
+        matched=row.matched and row.matched[::-1],
+        columns={_other_side(k): v for k, v in row.columns.items() if k != "predicate_id" or relation == row.relation},
+    )
+
+
+def _turned_header(alignment: Alignment, turned: list[Correspondence]) -> dict[str, object]:
+    backwards = all(new is not old for new, old in zip(turned, alignment.rows, strict=True))
+    return {_other_side(slot) if backwards else slot: value for slot, value in alignment.metadata.items()}
+
+
+def _other_side(column: str) -> str:
+    return re.sub("^(subject|object)(?=_)", lambda side: _OTHER_SIDE[side[0]], column)
+
+
+def _check_consistent(pinned: list[Correspondence], decisions: list[Correspondence]) -> None:
+    denied = {row.cell for row in decisions if row.negated}
+    incompatible = {row.cell[:2] for row in decisions if row.relation == INCOMPATIBLE}
+    for row in pinned:
+        if row.cell in denied or row.cell[:2] in incompatible:
             raise InputError(
                 f"The input alignment both maps and refuses {row.source} and {row.target}. Remove one row."
             )
-    return Known(
-        accepted=table([row for row in decisions if row.relation == EQUIVALENT]),
-        refused=table([row for row in decisions if row.relation != EQUIVALENT]),
-        hints=table([row for row in rows if not is_decision(row) and row.relation == EQUIVALENT]),
-        # Scorers count every cell as a mapping, so "incompatible" stays out of the output.
-        pinned=tuple(row for row in decisions if row.relation != INCOMPATIBLE),
+
+
+def _report(strays: list[Correspondence], alignment: Alignment) -> None:
+    if not strays:
+        return
+    decisions = [row for row in strays if is_decision(row)]
+    example = (decisions or strays)[0]
+    log.warning(
+        "Left out %d of the input alignment's %d rows, %d of them decisions: they do not join a source entity to a "
+        "target entity. One is %s and %s.%s",
+        len(strays),
+        len(alignment.rows),
+        len(decisions),
+        example.source,
+        example.target,
+        f" Its curie_map lacks {', '.join(sorted(alignment.undeclared))}." if alignment.undeclared else "",
     )

@@ -1,38 +1,86 @@
 """From selected pairs to the alignment that the user gets."""
 
 import math
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from alignment_format import Alignment, Correspondence
-from matcher.known import TOOL
+from alignment_format.model import EQUIVALENT, TOOL
+from matcher.known import is_decision
+from matcher.ontology import Label, LabelKind
 from matcher.pairs import CONFIDENCE, Pairs
-from matcher.run import Run
+from matcher.run import Run, Trace
 from matcher.task import Task
 
 # Enough to tell apart the thresholds near 1 that BERTMap needs.
 _DIGITS = 6
+# Columns that say how a row came about, and so do not pass from a hint to the proposal that takes its place.
+_PROVENANCE = ("predicate_id", "mapping_justification", "mapping_tool_id", "mapping_tool_version")
 
 
 def alignment_of(run: Run) -> Alignment:
-    return to_alignment(run.task, run.kept)
+    """The user's decisions and the proposed mappings, in order of IRI."""
+    task = run.task
+    proposed = proposals(run, run.kept.where(~task.known.rules_out(run.kept, task.classes.entities)))
+    return with_header(task, sorted([*with_current_names(task, task.known.pinned), *proposed], key=lambda c: c.cell))
 
 
 def to_alignment(task: Task, pairs: Pairs) -> Alignment:
-    """The user's decisions and the proposed mappings, in order of IRI, each with its scores as evidence."""
-    pairs = pairs.where(~np.isin(pairs.keys, task.known.refused.keys))
-    iris, names = task.classes.entities, [name for name in pairs.scores if name != CONFIDENCE]
-    table = np.column_stack([pairs[name] for name in (CONFIDENCE, *names)]).astype(np.float64).round(_DIGITS).tolist()
-    proposed = [
+    """For pairs that were selected outside a run."""
+    return alignment_of(Run(task, pairs, Trace(task)))
+
+
+def with_header(task: Task, rows: Iterable[Correspondence]) -> Alignment:
+    prefixes = {**task.target.prefixes, **task.source.prefixes}
+    return Alignment(rows, task.source.iri, task.target.iri, metadata=task.known.given.metadata, prefixes=prefixes)
+
+
+def proposals(run: Run, pairs: Pairs) -> list[Correspondence]:
+    """Each pair with its evidence, and with what a curator noted on it in the input alignment."""
+    iris, labels = run.task.classes.entities, run.task.classes.labels
+    hints = (row for row in run.task.known.given if row.relation == EQUIVALENT and not is_decision(row))
+    noted = {row.cell[:2]: notes(row) for row in hints}
+    stages = [name for name in pairs.scores if name != CONFIDENCE]
+    table = np.column_stack([pairs[name] for name in (CONFIDENCE, *stages)]).astype(np.float64).round(_DIGITS).tolist()
+    return [
         Correspondence(
             iris[source],
             iris[target],
             confidence=confidence,
-            scores={name: score for name, score in zip(names, scores, strict=True) if not math.isnan(score)},
+            scores={name: score for name, score in zip(stages, scores, strict=True) if not math.isnan(score)},
             tool=TOOL,
+            matched=matched,
+            names=(name_of(labels[source]), name_of(labels[target])),
+            columns=noted.get((iris[source], iris[target]), {}),
         )
-        for source, target, (confidence, *scores) in zip(
-            pairs.source.tolist(), pairs.target.tolist(), table, strict=True
+        for source, target, (confidence, *scores), matched in zip(
+            pairs.source.tolist(), pairs.target.tolist(), table, run.closest_labels(pairs), strict=True
         )
     ]
-    return Alignment(sorted([*task.known.pinned, *proposed], key=lambda c: c.cell), task.source.iri, task.target.iri)
+
+
+def notes(row: Correspondence) -> dict[str, str]:
+    return {column: text for column, text in row.columns.items() if column not in _PROVENANCE}
+
+
+def name_of(labels: tuple[Label, ...]) -> str:
+    """The label to show: of several preferred ones, the first in English or in no language."""
+    for label in labels:
+        if label.kind == LabelKind.PREFERRED and label.language[:2] in ("", "en"):
+            return label.text
+    return labels[0].text if labels else ""
+
+
+def with_current_names(task: Task, rows: Iterable[Correspondence]) -> list[Correspondence]:
+    """Rows of the input alignment, named as the ontologies now have it. What has vanished keeps its old name."""
+    if not (rows := list(rows)):
+        return []
+    left, right = (dict(zip(each.entities, each.labels, strict=True)) for each in (task.source, task.target))
+    return [
+        replace(
+            c, names=(name_of(left.get(c.source, ())) or c.names[0], name_of(right.get(c.target, ())) or c.names[1])
+        )
+        for c in rows
+    ]

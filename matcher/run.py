@@ -57,13 +57,9 @@ class Run:
             scored = scored.including(pairs.source, pairs.target, **pairs.scores)
         return scored
 
-    @cached_property
-    def dropped_by(self) -> list[str]:
-        """For each pair of `scored`, the stage that dropped it, or "" if it was kept."""
-        stages = np.full(len(self.scored), "", object)
-        for stage, pairs in (*self.selections, ("", self.kept)):
-            stages[np.searchsorted(self.scored.keys, pairs.keys)] = stage
-        return list(stages)
+    def dropped_by(self, key: int) -> str:
+        """The stage that dropped a pair which was scored and not kept."""
+        return next(stage for stage, pairs in reversed(self.selections) if key in pairs.keys)
 
     @cached_property
     def threshold(self) -> float:

@@ -1,10 +1,14 @@
-"""Precision, recall and F1 by MELT's rules for a complete reference."""
+"""Precision, recall and F1 by MELT's rules for a complete reference, and Bio-ML's measures of a ranking."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from alignment_format import Alignment, Correspondence
+from alignment_format import Alignment, Correspondence, InputError
 from alignment_format.model import UNDECIDED, Cell
+
+if TYPE_CHECKING:
+    from alignment_format.bioml import Query
 
 
 @dataclass(frozen=True)
@@ -52,3 +56,27 @@ class Reference:
     def score(self, alignment: Iterable[Correspondence]) -> Score:
         predicted = {c.cell for c in alignment if self.counts(c)}
         return Score(len(predicted & self.expected), len(predicted), len(self.expected))
+
+    def changes(self, new: Alignment, old: Alignment) -> tuple[list[Correspondence], list[Correspondence]]:
+        """The mappings gained and lost since `old`, which this reference was made of, in order of IRI."""
+        kept = new.cells
+        gained, lost = (c for c in new if self.counts(c)), (c for c in old if c.cell in self.expected)
+        return (
+            sorted((c for c in gained if c.cell not in self.expected), key=lambda c: c.cell),
+            sorted((c for c in lost if c.cell not in kept), key=lambda c: c.cell),
+        )
+
+
+def score_ranking(ranked: "Sequence[Query]", answers: "Sequence[Query]") -> dict[str, float]:
+    """MRR and Hits@K. As in Bio-ML, queries are paired by position. An answer that was not ranked scores 0."""
+    if [query.source for query in ranked] != [query.source for query in answers]:
+        raise InputError("The ranking and the reference differ in their queries. Give the same rows in the same order.")
+    if not answers or not all(query.answer for query in answers):
+        raise InputError("Some queries have no answer. Give the candidates' file with TgtEntity as the reference.")
+    ranks = [
+        query.candidates.index(given.answer) + 1
+        for query, given in zip(ranked, answers, strict=True)
+        if given.answer in query.candidates
+    ]
+    hits = {f"hits@{k}": sum(rank <= k for rank in ranks) / len(answers) for k in (1, 5, 10)}
+    return {"mrr": sum(1 / rank for rank in ranks) / len(answers), **hits}

@@ -1,17 +1,19 @@
 """The Python interface. The matcher is imported on first use, so that importing synomap is quick."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from alignment_format import Alignment, read_alignment
-from alignment_format.files import Location
+from alignment_format import Alignment, InputError, read_alignment
+from alignment_format.files import Location, check_writable, local_path, write_whole
+from alignment_format.prefixes import in_common_terms
 from matcher.progress import Progress, silent
 from matcher.settings import Settings, load_settings
 from oaei_wrapper.scoring import Reference, Score
 
 if TYPE_CHECKING:
     from matcher.ontology import OntologySource
+    from matcher.task import Task
 
 
 def match(
@@ -33,6 +35,8 @@ def match(
     match_imports: bool | None = None,
     fetch_imports: bool | None = None,
     save_model: Location | None = None,
+    report: Location | None = None,
+    export: Location | None = None,
     progress: Progress = silent,
 ) -> Alignment:
     """Find the classes that mean the same thing in two ontologies.
@@ -40,9 +44,12 @@ def match(
     Each ontology is a path, a `file:` URL or an `rdflib.Graph`. The options are those of `synomap match`;
     `config` may also be a dictionary, and `progress` may be `tqdm.tqdm`. Bad input raises `InputError`.
     """
-    from matcher.pipeline import align
+    from matcher.output import alignment_of
+    from matcher.pipeline import traced_run
     from matcher.task import load_task
 
+    background = background if isinstance(background, Sequence) and not isinstance(background, str) else [background]
+    check_outputs((report, export), (source, target, config, input_alignment, *background))
     inputs = (source_filter, target_filter, match_imports, fetch_imports)
     settings = choose_settings(preset, config, model, threshold, device, seed, candidates, max_steps, *inputs)
     task = load_task(
@@ -50,17 +57,60 @@ def match(
         target,
         settings,
         input_alignment=input_alignment,
-        background=background if isinstance(background, Sequence) and not isinstance(background, str) else [background],
+        background=background,
         save_model=save_model,
         progress=progress,
     )
-    return align(task)
+    run = traced_run(task)
+    if report is not None or export is not None:
+        from alignment_format.sssom import to_sssom
+        from matcher import review
+        from matcher.explanation import Explanation
+        from synomap.report import to_html
+
+        explanation = Explanation(run)
+        optional = [("input alignment", input_alignment), ("config", config), *(("background", b) for b in background)]
+        files = [("source", source), ("target", target), *(each for each in optional if each[1] is not None)]
+        if export is not None:
+            write_whole(local_path(export), to_sssom(review.export(explanation)))
+        if report is not None:
+            write_whole(local_path(report), to_html(explanation, files))
+    return alignment_of(run)
 
 
 def evaluate(alignment: Location | Alignment, reference: Location | Alignment) -> Score:
     """Precision, recall and F1 by MELT's rules: pairs that the reference marks "?" count neither way."""
-    found, expected = (each if isinstance(each, Alignment) else read_alignment(each) for each in (alignment, reference))
+    both = (each if isinstance(each, Alignment) else read_alignment(each) for each in (alignment, reference))
+    found, expected = in_common_terms(*both)
     return Reference.of(expected).score(found)
+
+
+def prepare(
+    source: "OntologySource",
+    target: "OntologySource",
+    *,
+    input_alignment: Location | Alignment | None = None,
+    background: "Sequence[OntologySource]" = (),
+    progress: Progress = silent,
+    **options: Any,
+) -> "Task":
+    """Read the inputs as `match` would, for the commands that do something else with them."""
+    from matcher.task import load_task
+
+    settings = choose_settings(**options)
+    return load_task(
+        source, target, settings, input_alignment=input_alignment, background=background, progress=progress
+    )
+
+
+def check_outputs(outputs: Iterable[Location | None], inputs: Iterable[object]) -> None:
+    """Fail now if an output could not be written, or would replace an input or another output."""
+    taken = {local_path(each).resolve(): "an input" for each in inputs if isinstance(each, str | os.PathLike)}
+    for path in (local_path(each) for each in outputs if each is not None):
+        check_writable(path)
+        if (role := taken.get(path.resolve())) and not path.is_char_device():
+            raise InputError(f"{path} is also {role}, and would be lost. Choose another name for the output.")
+        taken[path.resolve()] = "another output"
 
 
 def choose_settings(
@@ -79,19 +129,17 @@ def choose_settings(
 ) -> Settings:
     """The preset, changed by the configuration and then by the single options."""
     settings = load_settings(preset).changed(config) if isinstance(config, Mapping) else load_settings(preset, config)
-    changes: dict[str, Any] = {
+    changes = {
         "threshold": None if threshold is None else float(threshold),
         "seed": seed,
         "bert": {"model": None if model is None else os.fspath(model), "device": device},
         "prediction": {"candidates": candidates},
         "training": {"max_steps": max_steps},
+        "inputs": {
+            "source_filter": source_filter or None,
+            "target_filter": target_filter or None,
+            "match_imports": match_imports,
+            "fetch_imports": fetch_imports,
+        },
     }
-    inputs = {
-        "source_filter": source_filter or None,
-        "target_filter": target_filter or None,
-        "match_imports": match_imports,
-        "fetch_imports": fetch_imports,
-    }
-    if any(value is not None for value in inputs.values()):
-        changes["inputs"] = inputs
     return settings.changed(changes, "the options")

@@ -1,13 +1,16 @@
 import os
 import re
+import shutil
 import string
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import hypothesis
 import pytest
 
-from tests.support import CLINIC, REGISTRY, ROOT
+from matcher.settings import PRESETS
+from tests.support import CLINIC, REGISTRY, ROOT, ontology
 
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -29,6 +32,18 @@ def bio(shared):
     return Path(unpacked.stdout.strip(), "bio")
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, as the system's package manager installs it."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+
+
 @pytest.fixture(scope="session")
 def tiny_bert(tmp_path_factory):
     """The folder of a real, untrained, two-layer BERT that knows the examples' words and can spell any other."""
@@ -47,3 +62,30 @@ def tiny_bert(tmp_path_factory):
     transformers.BertModel(config).save_pretrained(folder)
     transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture
+def bones(tmp_path):
+    """Two small ontologies in which each class has a partner of its own name, and rivals."""
+    common = {"femur": "femur", "left": "left femur", "talus": "talus|ankle bone"}
+    own = {"vein": "small saphenous vein", "left": "left femur|femur"}
+    source = ontology(tmp_path / "a.ttl", common | own, {"left": "femur"})
+    target = ontology(tmp_path / "b.ttl", {**common, "vein": "saphenous vein, small", "x": "lung"}, {"left": "femur"})
+    return source, target
+
+
+@pytest.fixture
+def conflicting(monkeypatch):
+    """Options under which a last stage drops the two tali of `bones` for a conflict."""
+    from matcher import pipeline
+    from matcher.pairs import Conflict
+
+    def drop(task, pairs):
+        def both(name):
+            return tuple(i for i, iri in enumerate(task.classes.entities) if iri.endswith(f"#{name}"))
+
+        conflict = Conflict(both("talus"), both("left")[0], (both("talus")[1], both("femur")[1]), (both("femur"),))
+        return replace(pairs.where(pairs.source != both("talus")[0]), conflicts=(conflict,))
+
+    monkeypatch.setitem(pipeline.STAGES, "best-per-class", drop)
+    return {"config": {"stages": [*PRESETS["fast"].stages, "best-per-class"]}}

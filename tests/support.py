@@ -1,5 +1,7 @@
 """Helpers that several test files share."""
 
+import csv
+import io
 import os
 import subprocess
 import sys
@@ -67,3 +69,23 @@ def cells_as_melt_reads_them(document: bytes):
         assert cell.findtext(f"{ALIGN}relation") in ("=", "<", ">", "%", "?")
         assert 0 <= float(cell.findtext(f"{ALIGN}measure")) <= 1
     return {tuple(cell.find(f"{ALIGN}entity{n}").get(f"{RDF}resource") for n in (1, 2)) for cell in cells}
+
+
+def table_rows(text):
+    """The rows of an SSSOM file, without using our reader."""
+    while text.startswith("#"):
+        text = text.partition("\n")[2]
+    return list(csv.DictReader(io.StringIO(text), delimiter="\t"))
+
+
+def rows_as_sssom_validates_them(path):
+    """Run what `sssom validate` runs, and return the pairs of IRIs. It skips ill-formed rows without failing."""
+    from sssom.io import validate_file
+    from sssom.parsers import parse_sssom_table, to_mapping_set_document
+
+    assert not any(report.results for report in validate_file(str(path)).values())
+    table = parse_sssom_table(path)
+    mappings = to_mapping_set_document(table).mapping_set.mappings
+    return sorted(
+        (table.converter.expand(each.subject_id), table.converter.expand(each.object_id)) for each in mappings
+    )

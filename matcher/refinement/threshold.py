@@ -11,7 +11,8 @@ _LEAST = 0.4
 
 
 def threshold(task: Task, pairs: Pairs) -> Pairs:
-    return pairs.where(pairs[CONFIDENCE] >= chosen_threshold(task, pairs))
+    ruled_out = task.known.rules_out(pairs, task.classes.entities)
+    return pairs.where((pairs[CONFIDENCE] >= chosen_threshold(task, pairs)) & ~ruled_out)
 
 
 def chosen_threshold(task: Task, pairs: Pairs) -> float:

@@ -8,8 +8,10 @@ import click
 from alignment_format import InputError
 from synomap.cli.benchmark import benchmark
 from synomap.cli.evaluate import evaluate
+from synomap.cli.explain import explain
 from synomap.cli.match import match
 from synomap.cli.melt import melt
+from synomap.cli.rank import rank
 from synomap.cli.serve import serve
 from synomap.terminal import show_logs
 
@@ -28,7 +30,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[match, evaluate, benchmark, serve, melt],
+    commands=[match, explain, rank, evaluate, benchmark, serve, melt],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="synomap")

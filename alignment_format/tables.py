@@ -1,0 +1,80 @@
+"""Tables as they come back from a spreadsheet, and as they can safely go into one."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from alignment_format.files import InputError
+
+FORMULA = r"[\s']*[=+@-](?!\d+([.,]\d+)?$)"
+"""A cell that starts like this, other than a signed number, gets an apostrophe in front, which reading removes."""
+
+_FORMULA = re.compile(FORMULA)
+_NEEDS_QUOTES = re.compile('[\t\n\r"]')
+_KEY = "subject_id|SrcEntity"
+_COLUMN_NAMES = re.compile(rf'^(?!"?#)(?=(?:.*[\t,;])?[ "]*(?:{_KEY})\b)[^\t,;\n]*([\t,;])', re.I | re.M)
+
+
+class Table(NamedTuple):
+    header: list[str]
+    """The lines before the column names that start with "#", without it."""
+    columns: list[str]
+    rows: list[tuple[str, dict[str, str]]]
+    """Where each row is, for errors, and its cells that hold something."""
+
+
+def read_table(content: bytes, name: str, known: Iterable[str]) -> Table:
+    """Read SSSOM's or Bio-ML's table, with tabs, commas or semicolons. The `known` columns may be in any case."""
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name} is not in UTF-8. Save it as UTF-8; in a spreadsheet, as 'CSV UTF-8'.") from error
+    found = _COLUMN_NAMES.search(text)
+    if not found:
+        raise InputError(
+            f"{name} has no column named subject_id or SrcEntity. Give an alignment as RDF/XML, SSSOM or Bio-ML's TSV."
+        )
+    above, delimiter = text[: found.start()].split("\n")[:-1], found[1]
+    reader = csv.reader(io.StringIO(text[found.start() :]), delimiter=delimiter, strict=True)
+    spelling, rows, line = {column.lower(): column for column in known}, [], len(above) + 1
+    try:
+        header = [_header_line(each, delimiter) for each in above if each.startswith(("#", '"#'))]
+        columns = [spelling.get(_text(each).lower().replace(" ", "_"), _text(each)) for each in next(reader)]
+        if repeated := [each for each in columns if each and columns.count(each) > 1]:
+            raise InputError(f"{name} has two columns named {repeated[0]}. Rename or remove one.")
+        line += 1
+        for cells in reader:
+            where, line = f"{name}, line {line}", len(above) + reader.line_num + 1
+            if any(cell.strip() for cell in cells[len(columns) :]):
+                raise InputError(f"{where} has more cells than there are columns. Name the column, or quote the text.")
+            named = enumerate(zip(columns, map(_text, cells), strict=False), 1)
+            row = {column or f"column_{place}": cell for place, (column, cell) in named if cell}
+            if row and not cells[0].startswith("#"):
+                rows.append((where, row))
+    except csv.Error as error:
+        raise InputError(f"{name}, line {line}: {error}. Check that its quotation marks are closed.") from error
+    return Table(header, columns, rows)
+
+
+def _header_line(line: str, delimiter: str) -> str:
+    """A spreadsheet pads these lines with empty cells, and may quote them."""
+    cells = next(csv.reader([line], delimiter=delimiter))
+    return delimiter.join(cells).rstrip(f"{delimiter} ")[1:]
+
+
+def _text(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def safe_cell(text: str) -> str:
+    """The text as it goes between tabs."""
+    if _FORMULA.match(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def table_text(rows: Iterable[Sequence[str]]) -> str:
+    return "".join("\t".join(map(safe_cell, row)) + "\n" for row in rows)

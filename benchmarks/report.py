@@ -1,0 +1,99 @@
+"""How quickly a large report opens and answers in Chromium. The run is made up, at the size of a real one's records."""
+
+import random
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import click
+import numpy as np
+
+from matcher.explanation import Explanation
+from matcher.ontology import Label, LabelKind, Ontology
+from matcher.pairs import Pairs
+from matcher.refinement.threshold import threshold
+from matcher.run import Run, Trace
+from matcher.scoring.combiner import EVIDENCE
+from matcher.settings import PRESETS
+from matcher.task import Task
+from synomap.report import to_html
+
+_NEXT_FRAMES = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+
+
+def large_run(size: int) -> Run:
+    """`size` mappings, each with two runners-up. Every class has four labels, a parent and a 25-word definition."""
+    draw, rng = random.Random(0), np.random.default_rng(0)
+    words = ["".join(draw.choices("abcdefghiklmnoprstu", k=draw.randint(3, 10))) for _ in range(5000)]
+
+    def text(length: int) -> str:
+        return " ".join(draw.choices(words, k=length))
+
+    def ontology(name: str) -> Ontology:
+        kinds = (LabelKind.PREFERRED, *[LabelKind.EXACT] * 3)
+        return Ontology(
+            iri=f"http://example.org/{name}",
+            entities=tuple(f"http://example.org/{name}#C{i:07}" for i in range(size)),
+            labels=tuple(tuple(Label(kind, text(4)) for kind in kinds) for _ in range(size)),
+            is_a=np.column_stack([np.arange(1, size), np.arange(1, size) // 5]),
+            part_of=np.empty((0, 2), np.int64),
+            disjoint=(),
+            definitions=tuple(text(25) for _ in range(size)),
+            prefixes={},
+        )
+
+    task = Task(ontology("source"), ontology("target"), PRESETS["fast"].changed({"threshold": 0.5}))
+    source, offset = np.tile(np.arange(size), 3), np.repeat(np.arange(3), size)
+    doubt = rng.random(3 * size) ** 8 / 2.001
+    scores = {name: rng.random(3 * size) for name in EVIDENCE}
+    scored = Pairs().including(
+        source, size + (source + offset) % size, confidence=np.where(offset, doubt, 1 - doubt), **scores
+    )
+    kept, trace = threshold(task, scored), Trace(task, scored)
+    trace(task, "threshold", kept)
+    return Run(task, kept, trace)
+
+
+@click.command(help=__doc__)
+@click.option("--mappings", default=50_000, show_default=True)
+def main(mappings: int) -> None:
+    from playwright.sync_api import sync_playwright
+
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        path, run, started = Path(folder, "report.html"), large_run(mappings), time.process_time()
+        path.write_bytes(to_html(Explanation(run), [("source", None), ("target", None)]))
+        click.echo(f"write: {time.process_time() - started:.1f} CPU s, {path.stat().st_size / 1e6:.0f} MB")
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+
+        def search(words: str) -> None:
+            page.fill("#search", words)
+            page.wait_for_selector("#list[aria-busy=false]")
+
+        def export() -> None:
+            page.keyboard.press("e")
+            page.wait_for_selector("#said:has-text('Exported')")
+
+        actions: dict[str, tuple[int, Callable[[], object]]] = {
+            "open": (3, lambda: (page.goto(path.as_uri()), page.wait_for_selector(".sides"))),
+            "next": (30, lambda: page.keyboard.press("j")),
+            "accept": (30, lambda: page.keyboard.press("a")),
+            "page down": (30, lambda: page.keyboard.press("PageDown")),
+            "export": (1, export),
+            "first search": (1, lambda: search("C00001")),
+            "next search": (10, lambda: search(random.choice("aeiou") + random.choice("lmnrst"))),
+        }
+        for name, (repeats, action) in actions.items():
+            seconds = []
+            for _ in range(repeats):
+                started = time.perf_counter()
+                action()
+                page.evaluate(_NEXT_FRAMES)
+                seconds.append(time.perf_counter() - started)
+            click.echo(f"{name}: median {1000 * median(seconds):.0f} ms, worst {1000 * max(seconds):.0f} ms")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,182 @@
+"""Why each pair of a run was kept or lost, and which of them a curator should see first."""
+
+from collections import defaultdict
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from matcher.arrays import Floats, Ints, Mask, first_in_group
+from matcher.known import is_decision, is_rejection
+from matcher.output import name_of
+from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys
+from matcher.run import Run
+
+# In log-odds from the threshold: how far below it a pair is still a near miss, and where a conflict is queued at most.
+_NEAR, _CONFLICT = 3.0, 1.0
+_RELATIONS = {"<": "the target is broader", ">": "the target is narrower"}
+
+
+class Outcome(StrEnum):
+    KEPT = "kept"
+    THRESHOLD = "threshold"
+    RIVAL = "rival"
+    CONFLICT = "conflict"
+    DROPPED = "dropped"
+    """By a stage that gave no reason, or never scored."""
+    ACCEPTED = "accepted"
+    REFUSED = "refused"
+    """Rejected, given another relation, or of an entity that was decided to have no partner."""
+
+
+class Explanation:
+    """A pair is known by its place in `pairs`: all that were scored, and all that the input alignment names."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, known, pairs = run, run.task.known, run.scored
+        for given in (known.accepted, known.refused, known.hints):
+            pairs = pairs.including(given.source, given.target)
+        self.pairs = pairs
+        self.accepted: Mask = np.isin(pairs.keys, known.accepted.keys)
+        self.refused: Mask = known.rules_out(pairs, run.task.classes.entities) & ~self.accepted
+        self.proposed: Mask = np.isin(pairs.keys, run.kept.keys) & ~self.accepted & ~self.refused
+        self.confidence: Floats = np.where(self.accepted, 1, np.nan_to_num(pairs[CONFIDENCE]) * ~self.refused)
+        self._keys = pairs.keys
+        self.conflicts: dict[int, list[Conflict]] = defaultdict(list)
+        for conflict in run.conflicts:
+            if (place := self.find(*conflict.pair)) is not None:
+                self.conflicts[place].append(conflict)
+
+    def find(self, source: int, target: int) -> int | None:
+        key = pair_keys(np.array([source]), np.array([target]))[0]
+        place = int(np.searchsorted(self._keys, key))
+        return place if place < len(self._keys) and self._keys[place] == key else None
+
+    def candidates(self, entity: int) -> Ints:
+        """An entity's pairs, the most likely first."""
+        places = np.flatnonzero((self.pairs.source == entity) | (self.pairs.target == entity))
+        return places[np.argsort(-self.confidence[places], kind="stable")]
+
+    def queue(self) -> Ints:
+        """The proposals and near misses, the most doubtful first: the nearest to the threshold, on either side."""
+        distance = np.abs(_log_odds(self.confidence) - _log_odds(np.array(self.run.threshold)))
+        in_conflict = np.isin(np.arange(len(distance)), list(self.conflicts))
+        near = (self.confidence > 0) & (self.confidence < self.run.threshold) & (distance < _NEAR)
+        was_hinted = np.isin(self._keys, self.run.task.known.hints.keys)
+        places = np.flatnonzero((self.proposed | near | in_conflict | was_hinted) & ~self.accepted & ~self.refused)
+        distance = np.where(in_conflict, np.minimum(distance, _CONFLICT), distance)
+        return places[np.argsort(distance[places], kind="stable")]
+
+    def outcome(self, place: int) -> Outcome:
+        if self.accepted[place]:
+            return Outcome.ACCEPTED
+        if self.refused[place]:
+            return Outcome.REFUSED
+        if self.proposed[place]:
+            return Outcome.KEPT
+        if place in self.conflicts:
+            return Outcome.CONFLICT
+        if np.isnan(self.pairs[CONFIDENCE][place]):
+            return Outcome.DROPPED
+        if self._rivals(place):
+            return Outcome.RIVAL
+        return Outcome.THRESHOLD if self.confidence[place] < self.run.threshold else Outcome.DROPPED
+
+    def reason(self, place: int) -> str:
+        """In a sentence or two."""
+        own, needed = (f"{x:.{self.digits}f}" for x in (self.confidence[place], self.run.threshold))
+        conflicts = "".join(f" {self.describe(each)}" for each in self.conflicts.get(place, ()))
+        match self.outcome(place):
+            case Outcome.ACCEPTED:
+                return f"Kept: the curator accepted it.{conflicts}"
+            case Outcome.REFUSED:
+                return f"Not proposed: the curator {self._refusal(place)}."
+            case Outcome.KEPT:
+                return f"Kept: {own} reaches the threshold of {needed}.{conflicts}"
+            case Outcome.CONFLICT:
+                return f"Lost to a conflict.{conflicts}"
+            case Outcome.RIVAL:
+                rivals = " and ".join(
+                    f"{self.pair_name(each)} ({self._standing(each)})" for each in self._rivals(place)
+                )
+                below = f" {own} is below the threshold of {needed}." * bool(
+                    self.confidence[place] < self.run.threshold
+                )
+                return f"Lost to a rival: {rivals}.{below}"
+            case Outcome.THRESHOLD:
+                return f"Lost: {own} is below the threshold of {needed}."
+            case _ if np.isnan(self.pairs[CONFIDENCE][place]):
+                return "Lost: the input alignment suggests it, but it was never a candidate."
+            case _:
+                return f"Lost: the stage {self.run.dropped_by(int(self._keys[place]))} dropped it."
+
+    def accepted_instead(self, place: int) -> list[int]:
+        """The accepted pairs that share an entity with this one."""
+        return [rival for rival in self._holders(place) if self.accepted[rival]]
+
+    def describe(self, conflict: Conflict) -> str:
+        one, other = map(self.name, conflict.disjoint)
+        others = " and ".join(f"{self.name(source)} = {self.name(target)}" for source, target in conflict.others)
+        return (
+            f"{f'Together with {others}, it' if others else 'It'} puts {self.name(conflict.unsatisfiable)} "
+            f"under both {one} and {other}, which are disjoint."
+        )
+
+    def name(self, entity: int) -> str:
+        classes = self.run.task.classes
+        return f"“{name_of(classes.labels[entity]) or classes.entities[entity]}”"
+
+    def pair_name(self, place: int) -> str:
+        return f"{self.name(self.pairs.source[place])} = {self.name(self.pairs.target[place])}"
+
+    def subset(self, places: Ints) -> Pairs:
+        """In the order of `pairs`, whatever that of `places`."""
+        return self.pairs.where(np.isin(np.arange(len(self.pairs)), places)).scored(
+            **{CONFIDENCE: self.confidence[np.unique(places)]}
+        )
+
+    @cached_property
+    def digits(self) -> int:
+        """Enough to tell a confidence from the threshold."""
+        return 4 if self.run.threshold > 0.98 else 3
+
+    def _standing(self, place: int) -> str:
+        return "accepted" if self.accepted[place] else f"{self.confidence[place]:.{self.digits}f}"
+
+    def _rivals(self, place: int) -> list[int]:
+        return [rival for rival in self._holders(place) if self.confidence[rival] >= self.confidence[place]]
+
+    def _holders(self, place: int) -> list[int]:
+        holders = (int(self._best[classes[place]]) for classes in (self.pairs.source, self.pairs.target))
+        return [holder for holder in holders if holder not in (-1, place)]
+
+    @cached_property
+    def _best(self) -> Ints:
+        """For each entity, its best mapping in the alignment, or -1."""
+        best, mapped = np.full(len(self.run.task.classes), -1), np.flatnonzero(self.accepted | self.proposed)
+        for classes in (self.pairs.source, self.pairs.target):
+            firsts = mapped[first_in_group(classes[mapped], self.accepted[mapped] * 1, self.confidence[mapped])]
+            best[classes[firsts]] = firsts
+        return best
+
+    def _refusal(self, place: int) -> str:
+        iris = self.run.task.classes.entities
+        pair = iris[self.pairs.source[place]], iris[self.pairs.target[place]]
+        return self._refusals.get(pair, "decided that one of the two has no partner")
+
+    @cached_property
+    def _refusals(self) -> dict[tuple[str, str], str]:
+        rows = [row for row in self.run.task.known.given.rows if is_decision(row)]
+        related = {
+            row.cell[:2]: _RELATIONS.get(row.relation, f"they stand in {row.columns.get('predicate_id', row.relation)}")
+            for row in rows
+            if not row.negated and not is_rejection(row)
+        }
+        rejected = {row.cell[:2]: "rejected it" for row in rows if is_rejection(row)}
+        return rejected | {pair: f"decided that {relation}" for pair, relation in related.items()}
+
+
+def _log_odds(probability: Floats) -> Floats:
+    clipped = np.clip(probability, 1e-7, 1 - 1e-7)
+    log_odds: Floats = np.log(clipped / (1 - clipped))
+    return log_odds

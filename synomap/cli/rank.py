@@ -1,0 +1,32 @@
+"""`synomap rank`."""
+
+import logging
+from typing import Any
+
+import click
+
+from alignment_format.files import local_path, write_whole
+from synomap import api
+from synomap.cli.options import match_options
+from synomap.terminal import progress_bar
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("source")
+@click.argument("target")
+@click.argument("pools", metavar="CANDIDATES.tsv")
+@click.option("-o", "--output", metavar="FILE", required=True, help="Where to write the ranking.")
+@match_options
+def rank(source: str, target: str, pools: str, output: str, **options: Any) -> None:
+    """Put the candidates of a Bio-ML ranking task in order, the best first."""
+    from alignment_format.bioml import read_queries, to_ranking
+    from matcher import ranking
+
+    inputs = (source, target, pools, options["config"], options["input_alignment"], *options["background"])
+    api.check_outputs([output], inputs)
+    queries = read_queries(pools)
+    ranked = ranking.rank(api.prepare(source, target, progress=progress_bar, **options), queries)
+    write_whole(local_path(output), to_ranking(ranked))
+    log.info("Wrote %d rankings to %s.", len(ranked), output)

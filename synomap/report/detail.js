@@ -1,0 +1,158 @@
+// One pair: its two entities side by side, the runners-up and the evidence.
+
+const DECISIONS = { accept: "accepted", reject: "rejected", broader: "broader", narrower: "narrower", related: "related" };
+const OUTCOMES = { kept: ["proposed", ""], conflict: ["conflict", "conflict"], refused: ["ruled out", "reject"] };
+/** Scores with a plainer name. "!" marks those that speak against a pair. */
+const SCORES = {
+  similarity: "Similarity",
+  evidence: "Confidence before rivals",
+  bert: "BERT's opinion",
+  classifier: "BERT's opinion",
+  same_name: "Same name",
+  name_cosine: "Likeness of names",
+  class_closeness: "Closeness of all labels",
+  shared_labels: "Shared labels",
+  known_edit: "Difference seen in synonyms",
+  winning_edit: "Difference seen in mappings",
+  ancestors: "Mapped ancestors",
+  children: "Mapped children",
+  context: "Likeness of neighbours",
+  ambiguity: "!Others have these labels",
+  unexplained_words: "!Unexplained words",
+  negation: "!Only one is negated",
+  acronym_only: "!Rests on an acronym",
+  number_clash: "!Numbers or letters differ",
+  level_clash: "!Mapped to the other's parent",
+  leaf_clash: "!Only one has children",
+};
+const WORD = /([\p{L}\p{M}\p{N}]+|[+<>])/u;
+const MOST_RUNNERS_UP = 3;
+/** Longer lists are folded, so that the runners-up stay in view. */
+const FOLD_AFTER = 4;
+
+function tagOf(pair) {
+  const decision = decisionOf(pair);
+  const other = pair < index.queued ? ["near miss", "miss"] : ["runner-up", "miss"];
+  const [text, style] = decision ? [DECISIONS[decision], decision] : (OUTCOMES[pairs.outcome[pair]] ?? other);
+  return element("span", { className: `tag ${style}` }, text);
+}
+
+/** The text, with the words marked that none of the `others` has. With nothing to compare with, none is. */
+function marked(text, others) {
+  const known = new Set(others.join(" ").toLowerCase().split(WORD));
+  const differs = (part, i) => i % 2 && others.some(Boolean) && !known.has(part.toLowerCase());
+  return text.split(WORD).map((part, i) => (differs(part, i) ? element("mark", {}, part) : part));
+}
+
+/** The other pairs of the source, and those of the target, the most likely first. */
+function runnersUp(pair) {
+  return [pairs.source[pair], pairs.target[pair]].map((entity) =>
+    pairsOf()[entity]
+      .filter((other) => other !== pair && index.earlier[other] !== "reject")
+      .sort((a, b) => pairs.confidence[b] - pairs.confidence[a])
+      .slice(0, MOST_RUNNERS_UP),
+  );
+}
+
+function runnerItem(other, entity, number) {
+  const name = entityName(entity);
+  const isMapped = (each) => (decisionOf(each) ?? pairs.outcome[each]) === (decisionOf(each) ? "accept" : "kept");
+  const elsewhere = pairsOf()[entity].find((each) => each !== other && isMapped(each));
+  return element("li", {},
+    element("button", { onclick: () => pick(number), title: `Accept “${name}”, and reject this pair` }, "Pick ", element("kbd", {}, `${number}`)),
+    element("button", { className: "look", onclick: () => look(other), title: `Look at ${index.curies[entity]}` }, name),
+    elsewhere !== undefined && element("span", { className: "soft", title: pairName(elsewhere) }, "has a partner"),
+    (other < index.listed || decisionOf(other)) && tagOf(other),
+    element("span", { className: "soft" }, confidence(other)),
+  );
+}
+
+function heading(role, entity, { iri }, otherName) {
+  const link = /^https?:\/\//.test(iri) ? { href: iri, target: "_blank", rel: "noreferrer" } : {};
+  return [
+    element("span", { className: "side" }, `${role} · `),
+    element("a", { className: "id", title: iri, ...link }, index.curies[entity]),
+    element("h2", {}, marked(entityName(entity), [otherName])),
+  ];
+}
+
+function foldedList(items) {
+  const extra = items.length > FOLD_AFTER + 1 ? items.slice(FOLD_AFTER) : [];
+  for (const item of extra) item.classList.add("extra");
+  const more = element("button", { className: "more", onclick: toggleFolding }, `${extra.length} more `, element("kbd", {}, "M"));
+  return items.length > 0 && element("ul", {}, items, extra.length > 0 && element("li", { className: "fold" }, more));
+}
+
+function toggleFolding() {
+  byId("detail").classList.toggle("unfolded");
+}
+
+function sidesTable(pair, records, matched) {
+  const ends = [pairs.source[pair], pairs.target[pair]];
+  const row = (title, cell) => {
+    const cells = [cell(records[0], records[1], 0), cell(records[1], records[0], 1)];
+    const nothing = () => element("span", { className: "soft" }, "none");
+    return cells.some(Boolean) && element("tr", {}, element("th", { scope: "row" }, title), cells.map((each) => element("td", {}, each || nothing())));
+  };
+  const above = (entity) => [...entity.parents, ...entity.wholes];
+  const compared = (texts, others) => texts.map((text) => element("li", {}, marked(text, others)));
+  // Under an entity stand the others that could take its place.
+  const [forSource, forTarget] = runnersUp(pair);
+  const runners = [
+    forTarget.map((other, i) => runnerItem(other, pairs.source[other], i + 1)),
+    forSource.map((other, i) => runnerItem(other, pairs.target[other], forTarget.length + i + 1)),
+  ];
+  return element("table", { className: "sides" }, element("tbody", {},
+    row("", (own, _, side) => heading(["Source", "Target"][side], ends[side], own, entityName(ends[1 - side]))),
+    row("Matched on", (_, __, side) => matched && marked(matched[side], [matched[1 - side]])),
+    row("Synonyms", (own, other, side) => foldedList(
+      own.labels.filter(([text]) => text !== index.names[ends[side]]).map(([text, kind, language]) => {
+        const note = [kind, language !== "en" && language].filter(Boolean).join(", ");
+        return element("li", {}, marked(text, other.labels.map(([each]) => each)), note && element("small", {}, ` (${note})`));
+      }),
+    )),
+    row("Definition", (own, other) => own.definition && element("p", { className: "prose" }, marked(own.definition, [other.definition]))),
+    row("Parents", (own, other) => foldedList(compared(own.parents, above(other)))),
+    row("Part of", (own, other) => foldedList(compared(own.wholes, above(other)))),
+    row("Children", (own) => foldedList([
+      ...compared(own.children, []),
+      own.childCount > own.children.length && element("li", { className: "soft" }, `and others, ${count(own.childCount)} in all`),
+    ].filter(Boolean))),
+    row("Runners-up", (_, __, side) => runners[side].length > 0 && element("ul", { className: "runners" }, runners[side])),
+  ));
+}
+
+function evidence(cells) {
+  const scores = cells[index.sssom.columns.indexOf("scores")].split("|").filter((each) => each.includes("="));
+  const order = Object.keys(SCORES);
+  const items = scores.map((each) => each.split("=")).sort(([a], [b]) => order.indexOf(a) - order.indexOf(b)).map(([name, value]) => {
+    const title = SCORES[name] ?? name.replaceAll("_", " ");
+    const className = Number(value) === 0 ? "soft" : title.startsWith("!") ? "against" : "";
+    return element("div", { className, title: name }, element("dt", {}, title.replace("!", "")), element("dd", {}, Number(value).toFixed(2)));
+  });
+  return items.length > 0 && element("section", {}, element("h3", {}, "Evidence"), element("dl", { className: "scores" }, items));
+}
+
+function partnerNotice(pair, rival) {
+  const [own, other] = pairs.source[rival] === pairs.source[pair] ? [pairs.source, pairs.target] : [pairs.target, pairs.source];
+  const partner = `“${entityName(other[rival])}” (${index.curies[other[rival]]})`;
+  return element("p", { className: "notice" }, `“${entityName(own[pair])}” already has an accepted partner: ${partner}.`);
+}
+
+async function pairDetail(pair) {
+  const [row, ...records] = await Promise.all([
+    record("rows", pairs.row[pair]),
+    record("entities", pairs.source[pair]),
+    record("entities", pairs.target[pair]),
+  ]);
+  return [
+    element("div", { className: "verdict" },
+      !index.earlier[pair] && element("strong", { title: "Confidence" }, confidence(pair)),
+      tagOf(pair),
+      element("span", { className: "soft" }, row.reason),
+    ),
+    ...acceptedRivals(pair).map((rival) => partnerNotice(pair, rival)),
+    sidesTable(pair, records, row.matched),
+    evidence(row.cells),
+  ].filter(Boolean);
+}

@@ -1,0 +1,123 @@
+"""The pairs, entities and SSSOM rows of the page. The script only shows them and changes the cells of a decision."""
+
+from typing import Any
+
+import numpy as np
+
+from alignment_format.model import EQUIVALENT, Correspondence
+from alignment_format.prefixes import Prefixes
+from alignment_format.sssom import decision_cells, prefixes_for, to_sheet
+from alignment_format.tables import FORMULA, safe_cell, table_text
+from matcher.arrays import Ints, expand
+from matcher.explanation import Explanation, Outcome
+from matcher.known import is_decision, is_rejection
+from matcher.ontology import LabelKind, Ontology
+from matcher.output import name_of, with_header
+from matcher.review import Row, review_rows
+
+_RUNNERS_UP = 3
+_MOST_NEIGHBOURS = 12
+_DECISIONS = {
+    "accept": decision_cells(EQUIVALENT),
+    "reject": decision_cells(EQUIVALENT, negated=True),
+    "broader": decision_cells("<"),
+    "narrower": decision_cells(">"),
+}
+
+
+def queue_data(explanation: Explanation) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+    """The index, which the page reads at once, and the records, which it reads as they are needed."""
+    task, pairs, queue = explanation.run.task, explanation.pairs, explanation.queue()
+    decided = np.flatnonzero(explanation.accepted | np.isin(pairs.keys, task.known.refused.keys))
+    listed = np.concatenate([queue, decided])
+    places = np.concatenate([listed, np.setdiff1d(_runners_up(explanation, listed), listed)])
+    number: dict[int | None, int] = {place: i for i, place in enumerate(places.tolist())}
+    entities, ends = np.unique([pairs.source[places], pairs.target[places]], return_inverse=True)
+
+    rows, header = review_rows(explanation, places), with_header(task, ())
+    prefixes = prefixes_for(header)
+    sheet = to_sheet(header, (row.correspondence for row in rows), prefixes)
+    # Of several rows about one pair, the page shows a decision if there is one, and a "yes" rather than a "no".
+    shown = {row.place: i for i, row in sorted(enumerate(rows), key=lambda each: _precedence(each[1]))}
+    own = [rows[shown[place]].correspondence for place in number]
+    index = {
+        "queued": len(queue),
+        "listed": len(listed),
+        "digits": explanation.digits,
+        "pairs": {
+            "source": ends.reshape(2, -1)[0].tolist(),
+            "target": ends.reshape(2, -1)[1].tolist(),
+            "confidence": explanation.confidence[places].round(explanation.digits).tolist(),
+            "outcome": [explanation.outcome(place) for place in places.tolist()],
+            "row": [shown[place] for place in number],
+        },
+        "earlier": {i: _decision(explanation.outcome(places[i]), own[i]) for i in range(len(queue), len(listed))},
+        "comments": {i: c.columns["comment"] for i, c in enumerate(own) if "comment" in c.columns},
+        "names": [name_of(task.classes.labels[entity]) for entity in entities.tolist()],
+        "curies": [prefixes.curie(task.classes.entities[entity]) for entity in entities.tolist()],
+        "sssom": {
+            "header": sheet.header + table_text([sheet.columns]),
+            "columns": sheet.columns,
+            "rows": len(rows),
+            "decisions": _DECISIONS,
+            "formula": FORMULA,
+        },
+    }
+    records = [
+        {
+            "cells": [safe_cell(cell) for cell in cells],
+            "pair": number.get(row.place),
+            "exported": row.is_exported,
+            "shown": shown[row.place] == i,
+            "reason": "" if row.place is None else explanation.reason(row.place),
+            "matched": row.correspondence.matched,
+        }
+        for i, (row, cells) in enumerate(zip(rows, sheet.rows, strict=True))
+    ]
+    return index, {"rows": records, "entities": _entities(task.classes, entities, prefixes)}
+
+
+def _runners_up(explanation: Explanation, listed: Ints) -> Ints:
+    """The best few pairs of each entity that a listed pair has."""
+    found = []
+    for entities in (explanation.pairs.source, explanation.pairs.target):
+        places = np.flatnonzero(np.isin(entities, entities[listed]) & ~explanation.refused)
+        places = places[np.lexsort((-explanation.confidence[places], entities[places]))]
+        found.append(places[expand(np.unique(entities[places], return_counts=True)[1])[1] <= _RUNNERS_UP])
+    return np.concatenate(found)
+
+
+def _precedence(row: Row) -> tuple[bool, bool, bool]:
+    c = row.correspondence
+    return is_decision(c), not c.negated, c.relation == EQUIVALENT
+
+
+def _decision(outcome: Outcome, row: Correspondence) -> str:
+    if outcome == Outcome.ACCEPTED:
+        return "accept"
+    return "reject" if is_rejection(row) else {"<": "broader", ">": "narrower"}.get(row.relation, "related")
+
+
+def _entities(classes: Ontology, entities: Ints, prefixes: Prefixes) -> list[dict[str, Any]]:
+    def names(graph: Any, entity: int) -> list[str]:
+        near = graph.indices[graph.indptr[entity] : graph.indptr[entity + 1]][:_MOST_NEIGHBOURS].tolist()
+        return [name_of(classes.labels[each]) or prefixes.curie(classes.entities[each]) for each in near]
+
+    parents, wholes = classes.graph(classes.is_a), classes.graph(classes.part_of)
+    children = parents.T.tocsr()
+    return [
+        {
+            "iri": classes.entities[entity],
+            "labels": [(label.text, _kind(label.kind), label.language) for label in classes.labels[entity]],
+            "definition": classes.definitions[entity],
+            "parents": names(parents, entity),
+            "wholes": names(wholes, entity),
+            "children": names(children, entity),
+            "childCount": int(children.indptr[entity + 1] - children.indptr[entity]),
+        }
+        for entity in entities.tolist()
+    ]
+
+
+def _kind(kind: LabelKind) -> str:
+    return "" if kind <= LabelKind.EXACT else kind.name.lower()

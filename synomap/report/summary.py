@@ -1,0 +1,64 @@
+"""The figures, settings and checksums at the head of the page."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from importlib import metadata
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from alignment_format.files import local_path
+from alignment_format.model import TOOL
+from alignment_format.sssom import to_sssom
+from matcher.explanation import Explanation, Outcome
+
+_BINS = 20
+
+
+def summary_data(explanation: Explanation, inputs: Sequence[tuple[str, object]]) -> dict[str, Any]:
+    task, pairs, queue = explanation.run.task, explanation.pairs, explanation.queue()
+    mapped, missed = explanation.accepted | explanation.proposed, queue[~explanation.proposed[queue]]
+    files = [_describe(role, given) for role, given in inputs]
+    sides = [
+        {
+            "name": file["name"] if file["sha256"] else ontology.iri or file["role"],
+            "size": len(ontology),
+            "mapped": len(np.unique(entities[mapped])),
+        }
+        for file, ontology, entities in zip(
+            files, (task.source, task.target), (pairs.source, pairs.target), strict=False
+        )
+    ]
+    # The browser files decisions under this id: a report that is made again finds them, and the next round's does not.
+    round_of = repr([(each["name"], side.iri) for each, side in zip(files, (task.source, task.target), strict=False)])
+    return {
+        "id": hashlib.sha256(round_of.encode() + to_sssom(task.known.given)).hexdigest()[:12],
+        "version": metadata.version(TOOL),
+        "sides": sides,
+        "threshold": explanation.run.threshold,
+        "proposed": int(explanation.proposed.sum()),
+        "accepted": int(explanation.accepted.sum()),
+        "refused": len(task.known.refused),
+        "nearMisses": sum(place not in explanation.conflicts for place in missed.tolist()),
+        "histogram": [
+            np.histogram(explanation.confidence[chosen], _BINS, (0, 1))[0].tolist()
+            for chosen in (explanation.proposed, missed)
+        ],
+        "repaired": [
+            (explanation.pair_name(place), explanation.reason(place), explanation.outcome(place) == Outcome.CONFLICT)
+            for place in sorted(explanation.conflicts)
+        ],
+        "vanished": [(*row.cell[:2], *row.names, row.columns.get("comment", "")) for row in task.known.vanished],
+        "inputs": files,
+        "settings": msgspec.to_builtins(task.settings),
+    }
+
+
+def _describe(role: str, given: object) -> dict[str, str]:
+    """By name alone: reports are passed around, and the folder is nobody else's business."""
+    if not isinstance(given, str | os.PathLike) or not (path := local_path(given)).is_file():
+        return {"role": role, "name": "(not a file)", "sha256": ""}
+    with path.open("rb") as stream:
+        return {"role": role, "name": path.name, "sha256": hashlib.file_digest(stream, "sha256").hexdigest()}
