@@ -28,6 +28,8 @@ def without(ontology: Ontology, gone: Set[str]) -> Ontology:
         entities=tuple(ontology.entities[i] for i in kept),
         labels=tuple(ontology.labels[i] for i in kept),
         definitions=tuple(ontology.definitions[i] for i in kept),
+        cross_references=tuple(ontology.cross_references[i] for i in kept),
+        matchable=ontology.matchable[keep],
         is_a=number[ontology.is_a[keep[ontology.is_a].all(axis=1)]],
         part_of=number[ontology.part_of[keep[ontology.part_of].all(axis=1)]],
         disjoint=tuple(tuple(int(number[c]) for c in group if keep[c]) for group in ontology.disjoint),

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Literal
 
 from alignment_format import Alignment, InputError
 from alignment_format.files import check_new_folder
@@ -49,6 +50,7 @@ STAGES: dict[StageName, Stage] = {
     "bert-judge": bert_judge,
     "threshold": threshold,
 }
+_SELECTING = {"threshold", "best-per-class"}
 _FINE_TUNING = {"classifier", "bert-judge"}
 
 
@@ -68,14 +70,25 @@ def run(task: Task, stages: Sequence[StageName], watch: Callable[[Task, str, Pai
     _check(task, stages)
     log.info("Matching %d source classes with %d target classes.", *sizes)
     pairs = Pairs()
-    for name in stages:
-        pairs = STAGES[name](task, pairs)
+    for name in _with_context_dropped(stages):
+        pairs = _without_context(task, pairs) if name == "context" else STAGES[name](task, pairs)
         if watch:
             watch(task, name, pairs)
         log.debug("After %s: %d pairs.", name, len(pairs))
     if task.save_model:
         task.bert.save(task.save_model)
     return mirrored_pairs(task, pairs) if mirror else pairs
+
+
+def _with_context_dropped(stages: Sequence[StageName]) -> list[StageName | Literal["context"]]:
+    """Until mappings are selected, pairs with context serve as anchors and as rivals. No setting keeps them longer."""
+    first = next((i for i, name in enumerate(stages) if name in _SELECTING), len(stages))
+    return [*stages[:first], "context", *stages[first:], "context"]
+
+
+def _without_context(task: Task, pairs: Pairs) -> Pairs:
+    keep = task.matchable[pairs.source] & task.matchable[pairs.target]
+    return pairs if keep.all() else pairs.where(keep)
 
 
 def _check(task: Task, stages: Sequence[StageName]) -> None:

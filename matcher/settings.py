@@ -39,6 +39,7 @@ StageName = Literal[
 _OBO = "http://purl.obolibrary.org/obo/"
 _OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
+_SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 _NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
 _FMA = "http://purl.org/sig/ont/fma/"
 _EFO = "http://www.ebi.ac.uk/efo/"
@@ -51,9 +52,35 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Labels(Section, frozen=True):
     """The annotation properties that give each kind of label."""
 
-    preferred: tuple[Iri, ...] = ("http://www.w3.org/2000/01/rdf-schema#label", f"{_SKOS}prefLabel")
-    exact: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasExactSynonym", f"{_SKOS}altLabel", f"{_OBO}IAO_0000118")
-    related: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasRelatedSynonym", f"{_OBO_IN_OWL}hasSynonym", f"{_SKOS}hiddenLabel")
+    preferred: tuple[Iri, ...] = (
+        "http://www.w3.org/2000/01/rdf-schema#label",
+        f"{_SKOS}prefLabel",
+        f"{_SKOS_XL}prefLabel",
+        f"{_NCIT}P108",
+        f"{_NCIT}Preferred_Name",
+        f"{_OBO}NCIT_P108",
+        f"{_FMA}preferred_name",
+    )
+    exact: tuple[Iri, ...] = (
+        f"{_OBO_IN_OWL}hasExactSynonym",
+        f"{_SKOS}altLabel",
+        f"{_SKOS_XL}altLabel",
+        f"{_OBO}IAO_0000111",
+        f"{_OBO}IAO_0000118",
+        f"{_NCIT}P90",
+        f"{_NCIT}FULL_SYN",
+        f"{_NCIT}Synonym",
+        f"{_OBO}NCIT_P90",
+        f"{_FMA}synonym",
+        f"{_FMA}non-English_equivalent",
+        f"{_EFO}alternative_term",
+    )
+    related: tuple[Iri, ...] = (
+        f"{_OBO_IN_OWL}hasRelatedSynonym",
+        f"{_OBO_IN_OWL}hasSynonym",
+        f"{_SKOS}hiddenLabel",
+        f"{_SKOS_XL}hiddenLabel",
+    )
     narrow: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasNarrowSynonym",)
     broad: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasBroadSynonym",)
     definition: tuple[Iri, ...] = (
@@ -69,6 +96,7 @@ class Labels(Section, frozen=True):
         "http://www.w3.org/2000/01/rdf-schema#comment",
     )
     """The first of these that an entity has gives its definition."""
+    cross_reference: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasDbXref", f"{_SKOS}exactMatch")
 
 
 class Inputs(Section, frozen=True):
@@ -127,6 +155,7 @@ class Combiner(Section, frozen=True):
     similarity_weight: Weight = 5.0
     even_similarity: Share = 0.8
     evidence_weight: Weight = 0.5
+    xref_weight: Weight = 1.0
     rounds: Count = 2
     shrinkage: Positive = 0.02
 

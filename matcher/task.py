@@ -1,7 +1,8 @@
 """Everything that a stage may read."""
 
+import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,18 +11,27 @@ import numpy as np
 
 from alignment_format import Alignment, read_alignment
 from alignment_format.files import Location, local_path
+from matcher.arrays import Mask
 from matcher.encoder.background import lend_synonyms
 from matcher.encoder.lexicon import Lexicon
 from matcher.encoder.model import Encoder
 from matcher.known import Known, known_mappings
-from matcher.ontology import LabelTable, Ontology, OntologySource, read_ontology
+from matcher.ontology import LabelTable, Ontology, OntologySource, Reach, read_ontology
+from matcher.ontology.filters import filtered
+from matcher.ontology.labels import lower_case
 from matcher.ontology.model import join
-from matcher.pairs import Pairs
+from matcher.pairs import CONFIDENCE, Pairs
 from matcher.progress import Progress, silent
+from matcher.scoring.cross_references import cross_referenced
 from matcher.settings import Settings
 
 if TYPE_CHECKING:
     from matcher.bert.model import Bert
+
+# Labels are compared each with each, so a class's least reliable ones, and a label of whole crowds, are left out.
+_MOST_LABELS, _MOST_PAIRS_FOR_A_LABEL = 256, 10_000
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +62,23 @@ class Task:
 
     @cached_property
     def labels(self) -> LabelTable:
-        return LabelTable(self.classes.labels)
+        table = LabelTable(self.classes.labels, limit=_MOST_LABELS)
+        left, right = (table.matrix[side].sum(axis=0) for side in self.sides)
+        if crowded := {table.texts[i] for i in np.flatnonzero(left * right > _MOST_PAIRS_FOR_A_LABEL)}:
+            kept = [[label for label in own if lower_case(label.text) not in crowded] for own in self.classes.labels]
+            return LabelTable(kept, limit=_MOST_LABELS)
+        return table
+
+    @cached_property
+    def matchable(self) -> Mask:
+        """False for context, which includes every entity that both sides have."""
+        matchable, same = self.classes.matchable.copy(), same_entities(self.source, self.target)
+        matchable[same.source] = matchable[same.target] = False
+        return matchable
+
+    @cached_property
+    def cross_references(self) -> Pairs:
+        return cross_referenced(self.source, self.target) if self.settings.inputs.cross_references else Pairs()
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -75,6 +101,13 @@ class Task:
 Stage = Callable[[Task, Pairs], Pairs]
 
 
+def same_entities(source: Ontology, target: Ontology) -> Pairs:
+    """The pairs with one IRI."""
+    number = {iri: i for i, iri in enumerate(target.entities, len(source))}
+    ends = np.array([(i, number[iri]) for i, iri in enumerate(source.entities) if iri in number], np.int64)
+    return Pairs(*ends.reshape(-1, 2).T)
+
+
 def load_task(
     source: OntologySource,
     target: OntologySource,
@@ -84,16 +117,28 @@ def load_task(
     background: Sequence[OntologySource] = (),
     save_model: Location | None = None,
     progress: Progress = silent,
+    import_folders: tuple[Path, ...] | None = None,
 ) -> Task:
-    """Read and check all the inputs."""
+    """Read and check all the inputs. Given `import_folders`, imports come from there alone, never from the network."""
     if input_alignment is not None and not isinstance(input_alignment, Alignment):
         input_alignment = read_alignment(input_alignment)
-    left, right, *others = (read_ontology(each, settings.labels) for each in (source, target, *background))
+    inputs = settings.inputs
+    reach = Reach(import_folders, network=inputs.fetch_imports and import_folders is None)
+    left = filtered(read_ontology(source, settings.labels, reach, inputs.match_imports), inputs.source_filter, "source")
+    right = filtered(
+        read_ontology(target, settings.labels, reach, inputs.match_imports), inputs.target_filter, "target"
+    )
+    others = [read_ontology(each, settings.labels, reach, match_imports=True) for each in background]
+    known = known_mappings(input_alignment or Alignment(), left, right)
+    if len(same := same_entities(left, right)):
+        log.warning("%d entities have the same IRI on both sides. They guide the match, and are not mapped.", len(same))
+        accepted = known.accepted.including(same.source, same.target, **{CONFIDENCE: np.ones(len(same))})
+        known = replace(known, accepted=accepted)
     return Task(
         left,
         right,
         settings,
-        known_mappings(input_alignment or Alignment(), left, right),
+        known,
         tuple(others),
         save_model=None if save_model is None else local_path(save_model),
         progress=progress,

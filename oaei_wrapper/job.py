@@ -27,6 +27,8 @@ class Options:
     progress: Progress = silent
     presets: Mapping[str, Callable[[], Settings]] = field(default_factory=dict)
     """The presets that a pair's parameters may pick, each with the operator's changes."""
+    import_folders: tuple[Path, ...] | None = ()
+    """Where imports may be read. None lifts the limit, for files that the operator chose."""
 
     def job(
         self, source: Path, target: Path, input_alignment: Path | None = None, parameters: Path | None = None
@@ -69,6 +71,7 @@ class Job:
             input_alignment=self.options.input_alignment,
             background=self.options.background,
             progress=self.options.progress,
+            import_folders=self.options.import_folders,
         )
 
     def alignment(self) -> Alignment:

@@ -11,13 +11,15 @@ _LEAST, _BEHIND = 0.55, 0.2
 
 
 def nearest_classes(task: Task, pairs: Pairs) -> Pairs:
-    """Each class's nearest classes on the other side, and the pairs of the input alignment."""
+    """Each class's nearest classes on the other side, the pairs of the input alignment and cross-referenced ones."""
     if "similarity" not in pairs.scores:
         pairs = with_candidates(task, Pairs(), pairs)
     pairs = with_candidates(task, pairs, task.encoder.neighbours(task.settings.prediction.candidates))
     similarity = pairs["similarity"]
     pairs = pairs.where((similarity > _LEAST) & (similarity > rivals(pairs, similarity, 0)[1] - _BEHIND))
-    return with_candidates(task, with_candidates(task, pairs, task.known.accepted), task.known.hints)
+    for given in (task.known.accepted, task.known.hints, task.cross_references):
+        pairs = with_candidates(task, pairs, given) if len(given) else pairs
+    return pairs
 
 
 def with_candidates(task: Task, pairs: Pairs, more: Pairs) -> Pairs:

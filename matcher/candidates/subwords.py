@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, diags_array
 from sparse_dot_topn import sp_matmul_topn
 
-from matcher.arrays import Floats, Ints, Sparse, entries, incidence
+from matcher.arrays import Floats, Ints, Sparse, binary, entries, incidence
 from matcher.pairs import Pairs
 from matcher.task import Task
 
@@ -23,7 +23,7 @@ def subword_index(task: Task, pairs: Pairs) -> Pairs:
     text = np.repeat(np.arange(len(tokens)), [len(row) for row in tokens])
     token = np.fromiter(chain.from_iterable(tokens), np.int64)
     has_token = task.labels.matrix @ incidence(text, token, (len(tokens), int(token.max(initial=0)) + 1))
-    has_token.data[:] = 1
+    has_token = binary(has_token.multiply(task.matchable[:, None]).tocsr())
     (source, target), count = task.sides, task.settings.prediction.candidates
     left, right, score = best_by_idf(has_token[source], has_token[target], count)
     pairs = pairs.including(left, right + target.start, src2tgt=score)

@@ -1,8 +1,9 @@
 """Any syntax in, one immutable model out."""
 
+from matcher.ontology.imports import Reach
 from matcher.ontology.labels import LabelTable
 from matcher.ontology.model import Label, LabelKind, Ontology
 from matcher.ontology.reader import read_ontology
-from matcher.ontology.syntax import OntologySource
+from matcher.ontology.syntaxes import OntologySource
 
-__all__ = ["Label", "LabelKind", "LabelTable", "Ontology", "OntologySource", "read_ontology"]
+__all__ = ["Label", "LabelKind", "LabelTable", "Ontology", "OntologySource", "Reach", "read_ontology"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matcher.arrays import Ints, Sparse, incidence
+from matcher.arrays import Ints, Mask, Sparse, incidence
 
 
 class LabelKind(IntEnum):
@@ -46,9 +46,13 @@ class Ontology:
     """One text for each entity, empty where it has none."""
     prefixes: Mapping[str, str]
     """The namespace of each prefix that the file declares."""
+    cross_references: tuple[tuple[str, ...], ...]
+    """The identifiers that each entity cites as its equals."""
+    matchable: Mask
+    """False for context: entities that inform the match but are never mapped, such as imported ones."""
 
     def __post_init__(self) -> None:
-        self.is_a.flags.writeable = self.part_of.flags.writeable = False
+        self.is_a.flags.writeable = self.part_of.flags.writeable = self.matchable.flags.writeable = False
 
     def __len__(self) -> int:
         return len(self.entities)
@@ -71,4 +75,6 @@ def join(ontologies: Sequence[Ontology]) -> Ontology:
         disjoint=tuple(tuple(c + start for c in group) for ontology, start in shifted for group in ontology.disjoint),
         definitions=tuple(text for ontology in ontologies for text in ontology.definitions),
         prefixes={},
+        cross_references=tuple(cited for ontology in ontologies for cited in ontology.cross_references),
+        matchable=np.concatenate([ontology.matchable for ontology in ontologies]),
     )

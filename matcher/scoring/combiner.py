@@ -12,6 +12,7 @@ from matcher.arrays import Floats, Mask, sigmoid
 from matcher.pairs import Pairs
 from matcher.refinement.anchors import rivals
 from matcher.refinement.competition import compete
+from matcher.scoring.cross_references import XREF
 from matcher.task import Task
 
 
@@ -53,6 +54,10 @@ def combiner(task: Task, pairs: Pairs) -> Pairs:
         examples = winners | losers
         penalty = np.append(np.full(evidence.shape[1], settings.shrinkage * (examples.sum() + 100)), 1.0)
         log_odds = start + design @ _regression(design[examples], winners[examples], start[examples], penalty)
+    if len(task.cross_references):
+        # A cross-reference makes up for labels that say nothing, but loses to a rival whose labels agree.
+        pairs = pairs.scored(**{XREF: pairs.look_up(task.cross_references)})
+        log_odds = log_odds + np.nan_to_num(pairs[XREF]) * (np.maximum(-log_odds, 0) + settings.xref_weight)
     return compete(task, pairs, log_odds, int(_examples(task, pairs, log_odds)[0].sum()))
 
 

@@ -4,7 +4,7 @@ import logging
 import tempfile
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import flask
@@ -54,7 +54,10 @@ class Service:
             files = receive(request, self.access, folder := Path(name))
             with naming_fields(files, folder):
                 source, target = (files[each] for each in REQUIRED)
-                job = self.options.job(source, target, *map(files.get, OPTIONAL))
+                # What a client sent must not lead to the server's files, not even to the allowed ones.
+                was_sent = folder in (source.parent, target.parent)
+                options = replace(self.options, import_folders=() if was_sent else self.access.folders)
+                job = options.job(source, target, *map(files.get, OPTIONAL))
                 with self.turns.take(self._check_wanted):
                     document = run_isolated(job.document, self.prepare_worker, self._check_wanted)
         log.info("The alignment is ready: %d bytes.", len(document))

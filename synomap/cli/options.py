@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
+_FILTER = "Match only this prefix or branch of the"
 _OPTIONS = [
     click.option("--preset", type=click.Choice(list(PRESETS)), default="default", help="The method and its settings."),
     click.option("--model", metavar="NAME|DIR", help="A Hugging Face BERT, or a folder that holds one."),
@@ -24,6 +25,10 @@ _OPTIONS = [
     click.option("--config", metavar="FILE.toml", help="Settings that change the preset's."),
     click.option("--input-alignment", metavar="FILE", help="Known mappings, to keep and to learn from."),
     click.option("--background", metavar="FILE", multiple=True, help="A further ontology to learn from. Repeatable."),
+    click.option("--source-filter", metavar="PREFIX|ROOT", multiple=True, help=f"{_FILTER} source. Repeatable."),
+    click.option("--target-filter", metavar="PREFIX|ROOT", multiple=True, help=f"{_FILTER} target. Repeatable."),
+    click.option("--match-imports", is_flag=True, default=None, help="Match imported classes too."),
+    click.option("--fetch-imports", is_flag=True, default=None, help="Download imports that have no local copy."),
     click.option("--device", metavar="D", help="auto (the default), cpu, cuda, cuda:1, mps..."),
     click.option("--seed", type=click.IntRange(0), metavar="N", help="Seed for sampling and training."),
     click.option("--candidates", type=click.IntRange(1), metavar="N", help="At most this many candidates for a class."),
@@ -53,4 +58,5 @@ def standing_options(
         tuple(map(local_path, background)),
         progress_bar,
         {name: partial(choose_settings, name, **rest) for name in offered},
+        import_folders=None,
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from alignment_format.files import open_input
+from alignment_format.files import InputError, open_input
 from matcher.settings import PRESETS
 from synomap.cli.options import match_options, results_option, standing_options
 from synomap.terminal import show_logs
@@ -67,6 +67,8 @@ def serve(
 
     options = standing_options(offered=(*_ALWAYS_OFFERED, choices["preset"], *allow_preset), **choices)
     # The operator's own mistakes should stop the start, not fail each request.
+    if options.settings.inputs.fetch_imports:
+        raise InputError("The server never fetches imports, as clients choose them. Leave out --fetch-imports.")
     for path in filter(None, (options.input_alignment, *options.background)):
         with open_input(path):
             pass

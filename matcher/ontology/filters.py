@@ -1,0 +1,54 @@
+"""Matching only one prefix or one branch of an ontology."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from alignment_format.files import InputError
+from matcher.arrays import Mask
+from matcher.ontology.identifiers import identifier_keys
+from matcher.ontology.model import Ontology
+from matcher.ontology.names import local_name
+
+
+def filtered(ontology: Ontology, filters: Sequence[str], side: str) -> Ontology:
+    """The ontology with all that no filter selects turned into context."""
+    if not filters:
+        return ontology
+    chosen = np.zeros(len(ontology), bool)
+    for text in filters:
+        selected = _select(ontology, text.strip().removeprefix("<").removesuffix(">"))
+        if not (selected & ontology.matchable).any():
+            advice = f"Give the start of an IRI, a prefix, or an entity such as {ontology.entities[-1]}."
+            remedy = "It selects only context; for imports, use --match-imports." if selected.any() else advice
+            raise InputError(f"The {side} filter {text!r} leaves nothing to match. {remedy}")
+        chosen |= selected
+    return replace(ontology, matchable=ontology.matchable & chosen)
+
+
+def _select(ontology: Ontology, text: str) -> Mask:
+    """The branch under the entity that the text names, or else the entities that have it as their prefix."""
+    prefix, _, local = text.partition(":")
+    iri = ontology.prefixes[prefix] + local if prefix in ontology.prefixes and not local.startswith("//") else text
+    if iri in ontology.entities:
+        return _branches(ontology, [ontology.entities.index(iri)])
+    keys = [identifier_keys(entity)[-1:] for entity in ontology.entities]
+    key = identifier_keys(text) if "/" not in text else []
+    roots = [i for i, entity in enumerate(ontology.entities) if local_name(entity) == text or (key and key == keys[i])]
+    if roots:
+        return _branches(ontology, roots)
+    short = identifier_keys(f"{text.rstrip(':_')}:0") if not local else []
+    start = tuple(each.removesuffix("0") for each in short)
+    by_key = [any(each.startswith(start) for each in own) for own in keys]
+    # A whole identifier that is not there must not select the longer ones that start like it.
+    is_start = ":" in iri and not iri[-1].isdigit()
+    return np.array(by_key, bool) | [is_start and entity.startswith(iri) for entity in ontology.entities]
+
+
+def _branches(ontology: Ontology, roots: list[int]) -> Mask:
+    from scipy.sparse.csgraph import dijkstra  # Slow to import.
+
+    steps = dijkstra(ontology.graph(ontology.is_a).T, indices=roots, unweighted=True, min_only=True)
+    reached: Mask = np.isfinite(steps)
+    return reached

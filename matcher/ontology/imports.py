@@ -1,0 +1,173 @@
+"""Finding and reading what an ontology imports."""
+
+import logging
+import os
+import tempfile
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from lxml import etree
+
+from alignment_format.files import InputError, local_path
+from matcher.ontology.archives import MAX_BYTES
+from matcher.ontology.index import Index
+from matcher.ontology.syntaxes import read_index
+from matcher.ontology.syntaxes.tokens import resolve
+from matcher.ontology.vocabulary import BUILT_IN, OWL
+
+MAX_IMPORTS = 1000
+_CATALOG = "catalog-v001.xml"
+_SUFFIXES = ("", ".owl", ".rdf", ".ttl", ".owx", ".ofn", ".omn", ".obo")
+_WEB = ("http://", "https://")
+_TIMEOUT_SECONDS = 60
+_MOST_NAMED = 20
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Where imports may come from."""
+
+    folders: tuple[Path, ...] | None = None
+    """None for anywhere on this machine."""
+    network: bool = False
+
+    def allows(self, path: Path) -> bool:
+        """Only plain files: reading a device or a pipe might never end."""
+        try:
+            inside = self.folders is None or any(path.resolve().is_relative_to(f.resolve()) for f in self.folders)
+            return inside and path.is_file()
+        except (OSError, RuntimeError, ValueError):  # The last two: a loop of links, a null byte.
+            return False
+
+
+def read_imports(main: Index, path: Path | None, reach: Reach) -> list[Index]:
+    """Every document that can be reached from the main one, which lies at `path`. A warning names the others."""
+    finder = _Finder(main, path, reach)
+    found: list[Index] = []
+    left_out: list[tuple[str, InputError]] = []
+    seen = set(map(_key, (*main.names(), *BUILT_IN)))
+    pending = deque((iri, path) for iri in _imports(main))
+    while pending:
+        iri, importer = pending.popleft()
+        if _key(iri) in seen:
+            continue
+        seen.add(_key(iri))
+        try:
+            if len(found) + len(left_out) >= MAX_IMPORTS:
+                raise InputError(f"There are over {MAX_IMPORTS} imports.")
+            if document := finder.read(iri, importer):
+                index, location = document
+                found.append(index)
+                seen.update(map(_key, index.names()))
+                pending += ((each, location) for each in _imports(index))
+        except InputError as error:
+            left_out.append((iri, error))
+    for iri, cause in left_out[:_MOST_NAMED]:
+        log.warning("%s: left out the import %.300r. %s", path or "The graph", iri, cause)
+    if len(left_out) > _MOST_NAMED:
+        log.warning("%s: left out %d more imports.", path or "The graph", len(left_out) - _MOST_NAMED)
+    return found
+
+
+class _Finder:
+    def __init__(self, main: Index, path: Path | None, reach: Reach) -> None:
+        self.annotations, self.main, self.reach = main.annotations, path, reach
+        self.done = {os.path.realpath(path)} if path else set()
+        self.catalog = cache(self._catalog)
+
+    def read(self, iri: str, importer: Path | None) -> tuple[Index, Path | None] | None:
+        """The document and its place, or nothing if it has been read under another name.
+
+        `importer` is None for a graph or a download, which must not name files on this machine.
+        """
+        if self.reach.folders == ():
+            raise InputError("The imports of an upload are never read. Merge them into the file.")
+        folders = list(dict.fromkeys(each.absolute().parent for each in (self.main, importer) if each))
+        listed = [url for folder in folders for url in _look_up(self.catalog(folder), iri)]
+        for url in [*listed, iri] if importer else listed:
+            if (path := _file(url)) and self.reach.allows(path):
+                if (real := os.path.realpath(path)) in self.done:
+                    return None
+                self.done.add(real)
+                return read_index(path, self.annotations), path
+        if beside := self._beside(iri, folders):
+            return beside
+        if url := next((url for url in (*listed, iri) if url.startswith(_WEB)), ""):
+            if self.reach.network:
+                return self._fetch(url), None
+            raise InputError(f"List a local copy in {_CATALOG}, or use --fetch-imports.")
+        raise InputError(f"It names no file that may be read. List a local copy in {_CATALOG}.")
+
+    def _beside(self, iri: str, folders: list[Path]) -> tuple[Index, Path] | None:
+        """As Protégé does, take a file of that name next to the importer, if it says that it is the ontology."""
+        name = unquote(_key(iri)).rpartition("/")[2]
+        for path in (folder / (name + suffix) for folder in folders for suffix in _SUFFIXES):
+            if self.reach.allows(path) and os.path.realpath(path) not in self.done:
+                index = read_index(path, self.annotations)
+                if _key(iri) in map(_key, index.names()):
+                    self.done.add(os.path.realpath(path))
+                    return index, path
+        return None
+
+    def _catalog(self, folder: Path) -> list[etree._Element]:
+        if not self.reach.allows(path := folder / _CATALOG):
+            return []
+        try:
+            parser = etree.XMLParser(resolve_entities="internal")
+            root = etree.fromstring(path.read_bytes(), parser, base_url=path.as_uri())
+        except (OSError, etree.XMLSyntaxError) as error:
+            log.warning("Cannot read %s, so it is ignored: %s", path, error)
+            return []
+        return list(root.iter("{*}uri", "{*}rewriteURI"))
+
+    def _fetch(self, url: str) -> Index:
+        from http.client import HTTPException  # Slow to import, and seldom needed.
+        from urllib.request import Request, urlopen
+
+        log.info("Fetching %r.", url)
+        with tempfile.TemporaryDirectory(prefix="synomap-import-") as folder:
+            path = Path(folder, "download")
+            try:
+                request = Request(url, headers={"Accept": "application/rdf+xml, text/turtle;q=0.9, */*;q=0.1"})
+                with urlopen(request, timeout=_TIMEOUT_SECONDS) as response, path.open("wb") as file:
+                    while chunk := response.read(1 << 20):
+                        if file.write(chunk) and file.tell() > MAX_BYTES:
+                            raise ValueError(f"it is larger than {MAX_BYTES >> 30} GiB")
+                    if file.tell() < int(response.headers.get("Content-Length", 0)):
+                        raise ConnectionError("the download broke off")
+            except (OSError, HTTPException, ValueError) as error:
+                raise InputError(f"Cannot fetch it: {error}.") from error
+            try:
+                return read_index(path, self.annotations, url)
+            except InputError as error:
+                raise InputError(str(error).replace(str(path), "the download")) from error
+
+
+def _look_up(catalog: list[etree._Element], iri: str) -> Iterator[str]:
+    for entry in catalog:
+        # Protégé marks an IRI that several files claim.
+        if _key(entry.get("name", "").removeprefix("duplicate:")) == _key(iri):
+            yield resolve(entry.get("uri", "").replace("\\", "/"), entry.base or "")
+        elif (start := entry.get("uriStartString")) and iri.startswith(start):
+            yield resolve(entry.get("rewritePrefix", "") + iri.removeprefix(start), entry.base or "")
+
+
+def _file(url: str) -> Path | None:
+    try:
+        return local_path(url) if url.startswith("file:") else None
+    except ValueError:
+        return None
+
+
+def _imports(index: Index) -> list[str]:
+    return sorted({iri for iris in index.links(f"{OWL}imports").values() for iri in iris})
+
+
+def _key(iri: str) -> str:
+    return iri.rstrip("#/")

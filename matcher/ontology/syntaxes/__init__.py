@@ -1,0 +1,92 @@
+"""From a file in any syntax, or a graph, to an index of its statements.
+
+A parser raises `SyntaxError`, as lxml and pyoxigraph do, with the line in the message.
+"""
+
+import codecs
+import os
+import re
+from collections.abc import Callable, Set
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from alignment_format.files import InputError, Location, local_path
+from matcher.ontology.archives import open_unpacked
+from matcher.ontology.index import Index
+from matcher.ontology.syntaxes.functional import read_functional
+from matcher.ontology.syntaxes.manchester import read_manchester
+from matcher.ontology.syntaxes.obo import read_obo
+from matcher.ontology.syntaxes.obographs import read_obographs
+from matcher.ontology.syntaxes.rdf import read_json_ld, read_turtle
+from matcher.ontology.syntaxes.xml import read_xml
+
+if TYPE_CHECKING:
+    import rdflib
+
+OntologySource: TypeAlias = "Location | rdflib.Graph"
+
+_CHUNK = 1 << 18
+_STARTS = {
+    # Turtle can start with "<" too, but an IRI holds no white space and a root element needs some for its namespaces.
+    "XML": rb"<(\?xml|!|[\w.-]+(:[\w.-]+)?\s|(?i:html|head|body|h1|error)>)",
+    "OBO Graphs JSON": rb'\{.*?"graphs"\s*:\s*\[',
+    "JSON-LD": rb"(\[\s*)?\{",
+    "OWL functional syntax": rb"(Prefix|Ontology)\s*\(",
+    "Manchester syntax": rb"(Prefix|Ontology|Class):",
+    "OBO": rb"\[(Term|Typedef|Instance)\]|(?!prefix:)[a-z][\w-]+:[ \t]|format-version:",
+    "a Git LFS pointer": rb"version https://git-lfs",
+}
+_TEXT_READERS: dict[str, Callable[[str, str, Index], None]] = {
+    "OBO Graphs JSON": read_obographs,
+    "JSON-LD": read_json_ld,
+    "OWL functional syntax": read_functional,
+    "Manchester syntax": read_manchester,
+    "OBO": read_obo,
+    "Turtle": read_turtle,
+}
+
+
+def syntax_of(head: bytes) -> str:
+    """The syntax that a file starts like, after any comments. Turtle stands for N3 and N-Triples too."""
+    start = re.sub(rb"\A(\xff\xfe|\xfe\xff)?(\s+|[#!].*)*+", b"", head.replace(b"\0", b""))
+    return next((name for name, pattern in _STARTS.items() if re.match(pattern, start, re.DOTALL)), "Turtle")
+
+
+def name_of(source: OntologySource) -> str:
+    return str(local_path(source)) if isinstance(source, str | os.PathLike) else "The graph"
+
+
+def read_index(source: OntologySource, annotations: Set[str], base: str | None = None) -> Index:
+    """One document, without its imports. Relative IRIs start from `base`, or else from the file."""
+    index = Index(annotations)
+    if isinstance(source, str | os.PathLike):
+        path = local_path(source)
+        _read_file(path, base or path.absolute().as_uri(), index)
+    else:
+        read_turtle(source.serialize(format="nt"), "file:///", index)
+        index.prefixes = {prefix: str(namespace) for prefix, namespace in source.namespaces()}
+    index.add_reified()
+    return index
+
+
+def _read_file(path: Path, base: str, index: Index) -> None:
+    with open_unpacked(path) as stream:
+        head = stream.read(_CHUNK).removeprefix(codecs.BOM_UTF8)
+        if (syntax := syntax_of(head)) == "a Git LFS pointer":
+            raise InputError(f"{path} is {syntax}, not the ontology. Run `git lfs pull`, or download the file itself.")
+        try:
+            if syntax == "XML":
+                read_xml(chain([head.lstrip()], iter(partial(stream.read, _CHUNK), b"")), base, index)
+            else:
+                _TEXT_READERS[syntax]((head + stream.read()).decode(), base, index)
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise InputError(f"Cannot parse {path}: line {line} is not UTF-8 text. Save it as UTF-8.") from error
+        except SyntaxError as error:
+            cause = " ".join(error.msg.split()).rstrip(".")
+            raise InputError(
+                f"Cannot parse {path} as {syntax}: {cause:.400}. "
+                "Check that it is a whole ontology, in a syntax that docs/inputs.md lists."
+            ) from error

@@ -1,0 +1,198 @@
+"""OWL's Manchester syntax. It does not say whether a restriction is on objects or data, and RDF need not know."""
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from matcher.ontology.index import Index
+from matcher.ontology.syntaxes.axioms import MAX_DEPTH, TOO_DEEP, Node, Term, add_axiom, add_header
+from matcher.ontology.syntaxes.tokens import Tokens
+
+T = TypeVar("T")
+
+_FRAMES = {
+    "Class:": "Class",
+    "ObjectProperty:": "ObjectProperty",
+    "DataProperty:": "DataProperty",
+    "AnnotationProperty:": "AnnotationProperty",
+    "Individual:": "NamedIndividual",
+    "Datatype:": "Datatype",
+}
+_GROUPS = {
+    "EquivalentClasses:": "EquivalentClasses",
+    "DisjointClasses:": "DisjointClasses",
+    "EquivalentProperties:": "EquivalentProperties",
+    "DisjointProperties:": "DisjointProperties",
+    "SameIndividual:": "SameIndividual",
+    "DifferentIndividuals:": "DifferentIndividuals",
+}
+# The axiom that a section makes of the frame's subject and each of its items.
+_SECTIONS = {
+    "SubClassOf:": "SubClassOf",
+    "SubPropertyOf:": "SubPropertyOf",
+    "EquivalentTo:": "Equivalent{}",
+    "DisjointWith:": "Disjoint{}",
+    "Domain:": "PropertyDomain",
+    "Range:": "PropertyRange",
+    "InverseOf:": "InverseProperties",
+    "SameAs:": "SameIndividual",
+    "DifferentFrom:": "DifferentIndividuals",
+}
+_REVERSED = {"Types:": "ClassAssertion", "SuperClassOf:": "SubClassOf", "SubPropertyChain:": "SubPropertyOf"}
+_TOP = {*_FRAMES, *_GROUPS, "Rule:", "Prefix:", "Ontology:", "Import:", ""}
+_OTHER_SECTIONS = {"Annotations:", "Facts:", "Characteristics:", "DisjointUnionOf:", "HasKey:"}
+_KEYWORDS = {*_TOP, *_SECTIONS, *_REVERSED, *_OTHER_SECTIONS}
+_QUANTIFIERS = {"some": "SomeValuesFrom", "only": "AllValuesFrom"}
+_CARDINALITIES = {"min": "MinCardinality", "max": "MaxCardinality", "exactly": "ExactCardinality"}
+_ENDS = {*_KEYWORDS, ",", ")", "and", "or", "that"}
+_BARE_LITERAL = re.compile(r"true|false|[+-]?\.?\d[\d.]*([eE][+-]?\d+)?[fF]?")
+
+
+def read_manchester(text: str, base: str, index: Index) -> None:
+    tokens = _Parser(text, base, index)
+    try:
+        tokens.document()
+    except SyntaxError as error:
+        raise tokens.located(error) from error
+
+
+class _Parser(Tokens):
+    def document(self) -> None:
+        names, imports = [], []
+        while self.next:
+            keyword = self.take()
+            if keyword == "Prefix:":
+                self.declare_prefix()
+            elif keyword == "Ontology:":
+                while self.next not in _KEYWORDS:
+                    names.append(self.entity())
+            elif keyword == "Import:":
+                imports.append(self.entity())
+            elif keyword == "Annotations:":
+                self.items(self.fact)
+            elif keyword == "Rule:":
+                self.skip_to(_TOP)
+            elif keyword in _GROUPS:
+                self.add(_GROUPS[keyword], *self.items(self.expression))
+            else:
+                self.frame(keyword)
+        add_header(self.index, names, imports)
+
+    def frame(self, keyword: str) -> None:
+        if keyword not in _FRAMES:
+            raise SyntaxError(f"{keyword!r:.60} stands where a frame such as 'Class:' belongs")
+        self.annotations(1)
+        subject, kind = self.expression(), _FRAMES[keyword]
+        if isinstance(subject, str):
+            self.add("Declaration", Term(kind, [subject]))
+        while self.next not in _TOP:
+            self.section(self.take(), subject, "Properties" if kind.endswith("Property") else "Classes")
+
+    def section(self, keyword: str, subject: Node, plural: str) -> None:
+        axioms: list[Term] = []
+        if keyword in ("Annotations:", "Facts:"):
+            axioms = [Term("Assertion", [fact[0], subject, fact[1]]) for fact in self.items(self.fact) if fact]
+        elif keyword in _SECTIONS:
+            axioms = [Term(_SECTIONS[keyword].format(plural), [subject, x]) for x in self.items(self.expression)]
+        elif keyword in _REVERSED:
+            items = self.items(self.chain if keyword == "SubPropertyChain:" else self.expression)
+            axioms = [Term(_REVERSED[keyword], [item, subject]) for item in items]
+        elif keyword == "Characteristics:":
+            axioms = [Term(f"{trait}Property", [subject]) for trait in self.items(self.take)]
+        elif keyword == "DisjointUnionOf:":
+            axioms = [Term("DisjointUnion", [subject, *self.items(self.expression)])]
+        elif keyword == "HasKey:":
+            self.annotations(1)
+            self.skip_to(_KEYWORDS)
+        else:
+            raise SyntaxError(f"{keyword!r:.60} stands where a comma or a keyword such as 'SubClassOf:' belongs")
+        for axiom in axioms:
+            add_axiom(self.index, axiom)
+
+    def add(self, name: str, *parts: Node) -> None:
+        add_axiom(self.index, Term(name, parts))
+
+    def skip_to(self, ends: set[str]) -> None:
+        while self.next not in ends:
+            self.take()
+
+    def items(self, item: Callable[[], T], depth: int = 1) -> list[T]:
+        """A list with commas, less its items' annotations."""
+        found: list[T] = []
+        while not found or self.skip(","):
+            self.annotations(depth)
+            found.append(item())
+        return found
+
+    def annotations(self, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise SyntaxError(TOO_DEEP)
+        while self.skip("Annotations:"):
+            self.items(self.fact, depth + 1)
+
+    def fact(self) -> tuple[str, Node] | None:
+        denied = self.skip("not")
+        fact = self.entity(), self.literal_or_entity()
+        return None if denied else fact
+
+    def entity(self) -> str:
+        if (token := self.take()) in _KEYWORDS:
+            raise SyntaxError(f"{token!r} stands where a name belongs")
+        return self.iri(token)
+
+    def literal_or_entity(self) -> Node:
+        if _BARE_LITERAL.fullmatch(self.next):
+            return self.take(), ""
+        return self.value(self.take()) if self.next.startswith('"') else self.entity()
+
+    def chain(self) -> Node:
+        roles = [self.primary(1)]
+        while self.skip("o"):
+            roles.append(self.primary(1))
+        return Term("ObjectPropertyChain", roles)
+
+    def expression(self, depth: int = 1) -> Node:
+        options: list[Node] = []
+        while not options or self.skip("or"):
+            parts = [self.primary(depth)]
+            while self.skip("and") or self.skip("that"):
+                parts.append(self.primary(depth))
+            options.append(Term("IntersectionOf", parts) if len(parts) > 1 else parts[0])
+        return Term("UnionOf", options) if len(options) > 1 else options[0]
+
+    def primary(self, depth: int) -> Node:
+        if depth > MAX_DEPTH:
+            raise SyntaxError(TOO_DEEP)
+        if self.skip("not"):
+            return Term("ComplementOf", [self.primary(depth + 1)])
+        if self.skip("("):
+            inner = self.expression(depth + 2)  # It may add two levels: a union of intersections.
+            self.expect(")")
+            return inner
+        if self.skip("{"):
+            members = self.items(self.literal_or_entity, depth)
+            self.expect("}")
+            return Term("OneOf", members)
+        if self.skip("inverse"):
+            bracketed, role = self.skip("("), self.entity()
+            if bracketed:
+                self.expect(")")
+            return self.restriction(Term("ObjectInverseOf", [role]), depth)
+        return self.restriction(self.entity(), depth)
+
+    def restriction(self, role: Node, depth: int) -> Node:
+        """What follows a name shows whether it starts a restriction."""
+        if self.next in _QUANTIFIERS:
+            return Term(_QUANTIFIERS[self.take()], [role, self.primary(depth + 1)])
+        if self.next in _CARDINALITIES:
+            name, number = _CARDINALITIES[self.take()], (self.take(), "")
+            return Term(name, [number, role] if self.next in _ENDS else [number, role, self.primary(depth + 1)])
+        if self.skip("value"):
+            return Term("HasValue", [role, self.literal_or_entity()])
+        if self.skip("Self"):
+            return Term("HasSelf", [role])
+        if self.skip("["):
+            self.skip_to({"]"})
+            self.take()
+            return Term("DatatypeRestriction", [role])
+        return role

@@ -1,0 +1,66 @@
+"""Turtle, N3, N-Triples and JSON-LD, through pyoxigraph."""
+
+import re
+from collections.abc import Iterator
+
+import pyoxigraph as ox
+
+from matcher.ontology.index import Index
+from matcher.ontology.syntaxes.axioms import MAX_DEPTH, TOO_DEEP
+
+# The next bracket outside texts, IRIs and comments. Closing quotes are optional, so nothing is scanned twice.
+_BRACKET = re.compile(
+    r"""(?: [^][(){}<>"'\#\\]++ | <(?!<)[^>\n]*+>? | >(?!>) | \#[^\r\n]*+ | \\.?
+    | "{3}(?:[^"\\]++|\\.|"(?!""))*+(?:"{3})? | "(?:[^"\\]++|\\.)*+"?
+    | '{3}(?:[^'\\]++|\\.|'(?!''))*+(?:'{3})? | '(?:[^'\\]++|\\.)*+'?
+    )*+ (?: (?P<open>[\[({]|<<) | (?P<close>[\])}]|>>) | \Z )""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def check_nesting(text: str) -> None:
+    """For Turtle and JSON. A native parser that runs out of stack ends the process."""
+    depth = 0
+    for bracket in _BRACKET.finditer(text):
+        depth = depth + 1 if bracket.lastgroup == "open" else max(0, depth - 1)
+        if depth > MAX_DEPTH:
+            line = text.count("\n", 0, bracket.end()) + 1
+            raise SyntaxError(f"{TOO_DEEP}, at line {line}")
+
+
+def read_turtle(text: str, base: str, index: Index) -> None:
+    """N-Triples is a subset of Turtle, and N3 nearly a superset."""
+    check_nesting(text)
+    draft = Index(index.annotations)
+    try:
+        draft.add_quads(parser := ox.parse(text, ox.RdfFormat.TURTLE, base_iri=base, lenient=True))
+    except SyntaxError as error:
+        try:
+            index.add_quads(_asserted(parser := ox.parse(text, ox.RdfFormat.N3, base_iri=base, lenient=True)))
+        except SyntaxError as later:
+            raise (later if (later.lineno or 0) > (error.lineno or 0) else error) from None
+    else:
+        index.update(draft)
+    index.prefixes = parser.prefixes
+
+
+def _asserted(quads: Iterator[ox.Quad]) -> Iterator[ox.Quad]:
+    """N3's statements, without its formulas and rules."""
+    while True:
+        try:
+            yield from (quad for quad in quads if isinstance(quad.graph_name, ox.DefaultGraph))
+            return
+        except SyntaxError as error:
+            if "not allowed in regular RDF" not in error.msg:
+                raise
+
+
+def read_json_ld(text: str, base: str, index: Index) -> None:
+    check_nesting(text)
+    try:
+        index.add_quads(parser := ox.parse(text, ox.RdfFormat.JSON_LD, base_iri=base, lenient=True))
+    except SyntaxError as error:
+        if "remote context" in error.msg:
+            raise SyntaxError("its @context is in another document, which is never fetched. Paste it in") from error
+        raise
+    index.prefixes = parser.prefixes

@@ -1,0 +1,97 @@
+"""The words that the functional and Manchester syntaxes share."""
+
+import re
+from contextlib import suppress
+from urllib.parse import urljoin
+
+from matcher.ontology.index import Index, Text
+from matcher.ontology.vocabulary import BLANK, STANDARD_PREFIXES
+
+_TOKEN = re.compile(
+    r"""(?:\s+|\#[^\r\n]*)*+
+    ( <(?![=\s\d])[^<>\r\n]*+>
+    | "(?:[^"\\]++|\\.)*+"(?:@[\w-]+|\^\^)?
+    | [^\s"<>=(){}\[\],]++
+    | . | \Z )""",
+    re.VERBOSE | re.DOTALL,
+)
+_ESCAPE = re.compile(r"""\\(["'\\])""")
+_ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:")
+_NAME = re.compile(r"[\w:]")
+
+
+def resolve(iri: str, base: str) -> str:
+    """An absolute IRI. One that is too malformed to resolve stays as it is."""
+    if not _ABSOLUTE.match(iri):
+        if iri.startswith("#"):  # urljoin ignores bases such as urn:x.
+            return base.partition("#")[0] + iri
+        with suppress(ValueError):
+            return urljoin(base, iri) + "#" * iri.endswith("#")
+    return iri
+
+
+def expand(name: str, index: Index) -> str:
+    """The IRI of a prefixed name."""
+    prefix, local = name.split(":", 1) if ":" in name else ("", name)
+    if (namespace := index.prefixes.get(prefix) or STANDARD_PREFIXES.get(prefix)) is None:
+        raise SyntaxError(f"the prefix of {name!r:.60} is not declared")
+    return namespace + local
+
+
+class Tokens:
+    """`next` is the token that has not been taken yet, and "" at the end."""
+
+    def __init__(self, text: str, base: str, index: Index) -> None:
+        self.index, self._base, self._text = index, base, text
+        self._matches, self._iris = _TOKEN.finditer(text), dict[str, str]()
+        self._taken = self._match = next(self._matches)
+        self.next: str = self._match[1]
+
+    def take(self) -> str:
+        if not (token := self.next):
+            raise SyntaxError("the file ends too early")
+        self._taken, self._match = self._match, next(self._matches)
+        self.next = self._match[1]
+        return token
+
+    def skip(self, token: str) -> bool:
+        """Take the next token if it is this one."""
+        return self.next == token and bool(self.take())
+
+    def expect(self, token: str) -> None:
+        if (found := self.take()) != token:
+            raise SyntaxError(f"{found!r:.60} stands where {token!r} belongs")
+
+    def iri(self, token: str) -> str:
+        if token not in self._iris:
+            if token.startswith("<") and len(token) > 1:
+                self._iris[token] = resolve(token[1:-1], self._base)
+            elif token.startswith(BLANK):
+                self._iris[token] = self.index.blank(token)
+            elif _NAME.match(token):
+                self._iris[token] = expand(token, self.index)
+            else:
+                raise SyntaxError("a text is not closed" if token == '"' else f"{token!r:.60} is out of place")
+        return self._iris[token]
+
+    def value(self, token: str) -> str | Text:
+        """A literal or an IRI, from its first token."""
+        if not token.startswith('"') or len(token) == 1:
+            return self.iri(token)
+        text, _, suffix = token[1:].rpartition('"')
+        if suffix == "^^" and self.take().endswith(("PlainLiteral", "PlainLiteral>")) and "@" in text:
+            text, _, language = text.rpartition("@")
+        else:
+            language = suffix[1:] if suffix.startswith("@") else ""
+        return _ESCAPE.sub(r"\1", text) if "\\" in text else text, language.lower()
+
+    def declare_prefix(self) -> None:
+        prefix = self.take()
+        self.skip("=")
+        if not prefix.endswith(":") or not self.next.startswith("<"):
+            raise SyntaxError("a prefix needs a name with a colon, and an IRI in <>")
+        self.index.prefixes[prefix[:-1]] = self.iri(self.take())
+
+    def located(self, error: SyntaxError) -> SyntaxError:
+        line = self._text.count("\n", 0, self._taken.start(1)) + 1
+        return SyntaxError(f"{error.msg}, at line {line}")
