@@ -3,9 +3,10 @@
 import html
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 
-from matcher.ontology.index import Index, Text
+from matcher.ontology.index import Index
 from matcher.ontology.model import Label, LabelKind
 from matcher.ontology.names import is_serial_number, names_in
 from matcher.ontology.vocabulary import BLANK, RDF, RDFS, SKOS_XL, USE_IN_ALIGNMENT
@@ -15,6 +16,7 @@ from matcher.settings import Labels
 _CARRIERS = (f"{SKOS_XL}literalForm", f"{RDFS}label", f"{RDF}value")
 # Older NCIt releases wrap a text in XML, beside its source.
 _WRAPPED = re.compile(r"<(?:\w+:)?(?:term-name|def-definition)\b[^<>]*+>([^<]*+)<")
+_new_label = partial(tuple.__new__, Label)  # Three times as fast as Label(...).
 
 
 def predicates(properties: Labels) -> set[str]:
@@ -24,13 +26,13 @@ def predicates(properties: Labels) -> set[str]:
 
 def labels_of(index: Index, entities: Sequence[str], properties: Labels) -> tuple[tuple[Label, ...], ...]:
     """Each entity's labels in order. One without a preferred label is named by its IRI, unless that is a code."""
-    found: dict[str, set[Label]] = {iri: set() for iri in entities}
+    found: dict[str, list[Label]] = {iri: [] for iri in entities}
     for predicate, kind in _kinds(properties).items():
         for iri, text, language in _texts(index, predicate, found):
             # Exports without labels often repeat the identifier in their place.
             if not (text[-1].isdigit() and is_serial_number(text) and iri.endswith(re.split("[_:]", text)[-1])):
-                found[iri].add(Label(kind, text, language))
-    ordered = {iri: tuple(sorted(labels)) for iri, labels in found.items()}
+                found[iri].append(_new_label((kind, text, language)))
+    ordered = {iri: tuple(sorted(set(labels)) if len(labels) > 1 else labels) for iri, labels in found.items()}
     unnamed = [iri for iri, labels in ordered.items() if not labels or labels[0].kind != LabelKind.PREFERRED]
     for iri, name in names_in(unnamed, entities).items():
         ordered[iri] = (Label(LabelKind.PREFERRED, name), *ordered[iri])
@@ -44,13 +46,13 @@ def labelled(index: Index, properties: Labels) -> set[str]:
 
 def definitions_of(index: Index, entities: Sequence[str], properties: Labels) -> tuple[str, ...]:
     """From the first property that gives one, in English if there is a choice."""
-    best: dict[str, tuple[int, bool, str]] = {}
-    wanted = set(entities)
-    for rank, predicate in enumerate(properties.definition):
-        for iri, text, language in _texts(index, predicate, wanted):
-            found = rank, language[:2] not in ("", "en"), text
-            best[iri] = min(found, best.get(iri, found))
-    return tuple(best[iri][2].replace("\r\n", "\n") if iri in best else "" for iri in entities)
+    best, wanted = {}, set(entities)
+    for predicate in reversed(properties.definition):
+        found = [
+            (language[:2] not in ("", "en"), text, iri) for iri, text, language in _texts(index, predicate, wanted)
+        ]
+        best.update({iri: text for _, text, iri in sorted(found, reverse=True)})
+    return tuple(best.get(iri, "") for iri in entities)
 
 
 def cross_references_of(index: Index, entities: Sequence[str], properties: Labels) -> tuple[tuple[str, ...], ...]:
@@ -70,16 +72,24 @@ def _kinds(properties: Labels) -> dict[str, LabelKind]:
 
 def _texts(
     index: Index, predicate: str, subjects: Collection[str], carriers: Sequence[str] = _CARRIERS
-) -> Iterator[tuple[str, str, str]]:
+) -> list[tuple[str, str, str]]:
     """Subject, text and language."""
-    stated: list[tuple[str, Sequence[Text]]] = list(index.texts(predicate).items())
+    own, links = index.texts(predicate), index.links(predicate)
+    stated = [(subject, own[subject]) for subject in _common(own, subjects)]
     for table in filter(None, map(index.texts, carriers)):
-        stated += [(s, table[node]) for s, nodes in index.links(predicate).items() for node in nodes if node in table]
-    for subject, texts in stated:
-        if subject in subjects:
-            for raw, language in texts:
-                text = raw.strip()
-                if text.startswith("<") and (inner := _WRAPPED.search(text)):
-                    text = html.unescape(inner[1]).strip()
-                if text:
-                    yield subject, text, language
+        stated += [(each, table[node]) for each in _common(links, subjects) for node in links[each] if node in table]
+    return [
+        (subject, text, language)
+        for subject, texts in stated
+        for raw, language in texts
+        if (text := _plain(raw) if "<" in raw or "\r" in raw else raw.strip())
+    ]
+
+
+def _common(one: Collection[str], other: Collection[str]) -> Iterable[str]:
+    return filter(other.__contains__, one) if len(one) < len(other) else filter(one.__contains__, other)
+
+
+def _plain(text: str) -> str:
+    inner = _WRAPPED.search(text)
+    return (html.unescape(inner[1]) if inner else text).replace("\r\n", "\n").strip()

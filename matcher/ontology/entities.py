@@ -53,7 +53,7 @@ def _standing(index: Index, properties: Labels) -> dict[str, int]:
 
 def _named(nodes: set[str]) -> set[str]:
     unwanted = (BLANK, *BUILT_IN)
-    return {iri for iri in nodes if not iri.startswith(unwanted) and not _UNWRITABLE.search(iri)}
+    return {iri for iri in nodes if not iri.startswith(unwanted) and (iri.isprintable() or not _UNWRITABLE.search(iri))}
 
 
 def _containers(index: Index) -> set[str]:
@@ -62,7 +62,7 @@ def _containers(index: Index) -> set[str]:
 
 def _ends(index: Index, predicate: str) -> set[str]:
     links = index.links(predicate)
-    return {node for nodes in links.values() for node in nodes}.union(links)
+    return set(links).union(*links.values())
 
 
 def _flagged(index: Index, predicate: str, values: tuple[str, ...]) -> set[str]:

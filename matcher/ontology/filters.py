@@ -43,7 +43,7 @@ def _select(ontology: Ontology, text: str) -> Mask:
     by_key = [any(each.startswith(start) for each in own) for own in keys]
     # A whole identifier that is not there must not select the longer ones that start like it.
     is_start = ":" in iri and not iri[-1].isdigit()
-    return np.array(by_key, bool) | [is_start and entity.startswith(iri) for entity in ontology.entities]
+    return np.logical_or(by_key, [is_start and entity.startswith(iri) for entity in ontology.entities]).astype(bool)
 
 
 def _branches(ontology: Ontology, roots: list[int]) -> Mask:

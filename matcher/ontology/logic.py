@@ -39,8 +39,8 @@ def read_logic(index: Index, number: Mapping[str, int], properties: Labels) -> L
 
 
 def _numbered(edges: Edges, number: Mapping[str, int]) -> Ints:
-    rows = sorted({(number[a], number[b]) for a, b in edges if a in number and b in number and a != b})
-    return np.array(rows, np.int64).reshape(-1, 2)
+    keys = [number[a] * len(number) + number[b] for a, b in edges if a in number and b in number and a != b]
+    return np.column_stack(np.divmod(np.array(sorted(set(keys)), np.int64), max(1, len(number))))
 
 
 def _hierarchy(index: Index, classes: Iterable[str], partitive: set[str]) -> tuple[Edges, Edges]:
@@ -48,8 +48,10 @@ def _hierarchy(index: Index, classes: Iterable[str], partitive: set[str]) -> tup
     subclass, definitions = index.links(f"{RDFS}subClassOf"), _definitions(index)
     intersections, fillers = index.links(f"{OWL}intersectionOf"), index.links(f"{OWL}someValuesFrom")
     on_property = index.links(f"{OWL}onProperty")
-    is_a, part_of = [], []
-    for child in classes:
+    is_a = [(child, parent) for child, parents in subclass.items() for parent in parents]
+    part_of = []
+    complex_ones = {child for child, parent in is_a if parent.startswith(BLANK)}.union(definitions, intersections)
+    for child in complex_ones.intersection(classes):
         pending, seen = [child, *subclass.get(child, ()), *definitions.get(child, ())], set()
         while pending:
             if (node := pending.pop()) in seen:

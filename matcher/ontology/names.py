@@ -30,7 +30,7 @@ def is_serial_number(text: str) -> bool:
 
 def names_in(iris: Collection[str], others: Collection[str] = ()) -> dict[str, str]:
     """The words in each IRI's last part, for those where it is not only a code. `others` are the IRIs' siblings."""
-    series = Counter(_series(iri) for iri in {*iris, *others}) if iris else Counter[str]()
+    series = Counter(map(_series, {*iris, *others} if any(iri[-1:].isdigit() for iri in iris) else ()))
     names = {}
     for iri in iris:
         local, stem = local_name(iri), _series(iri)

@@ -10,16 +10,12 @@ from collections.abc import Callable, Set
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, TypeAlias
 
 from alignment_format.files import InputError, Location, local_path
 from matcher.ontology.archives import open_unpacked
 from matcher.ontology.index import Index
-from matcher.ontology.syntaxes.functional import read_functional
-from matcher.ontology.syntaxes.manchester import read_manchester
-from matcher.ontology.syntaxes.obo import read_obo
-from matcher.ontology.syntaxes.obographs import read_obographs
-from matcher.ontology.syntaxes.rdf import read_json_ld, read_turtle
 from matcher.ontology.syntaxes.xml import read_xml
 
 if TYPE_CHECKING:
@@ -38,13 +34,14 @@ _STARTS = {
     "OBO": rb"\[(Term|Typedef|Instance)\]|(?!prefix:)[a-z][\w-]+:[ \t]|format-version:",
     "a Git LFS pointer": rb"version https://git-lfs",
 }
-_TEXT_READERS: dict[str, Callable[[str, str, Index], None]] = {
-    "OBO Graphs JSON": read_obographs,
-    "JSON-LD": read_json_ld,
-    "OWL functional syntax": read_functional,
-    "Manchester syntax": read_manchester,
-    "OBO": read_obo,
-    "Turtle": read_turtle,
+# Imported on demand: compiling their patterns would add a twentieth to a short run.
+_TEXT_READERS = {
+    "OBO Graphs JSON": "obographs:read_obographs",
+    "JSON-LD": "rdf:read_json_ld",
+    "OWL functional syntax": "functional:read_functional",
+    "Manchester syntax": "manchester:read_manchester",
+    "OBO": "obo:read_obo",
+    "Turtle": "rdf:read_turtle",
 }
 
 
@@ -65,10 +62,15 @@ def read_index(source: OntologySource, annotations: Set[str], base: str | None =
         path = local_path(source)
         _read_file(path, base or path.absolute().as_uri(), index)
     else:
-        read_turtle(source.serialize(format="nt"), "file:///", index)
+        _reader("Turtle")(source.serialize(format="nt"), "file:///", index)
         index.prefixes = {prefix: str(namespace) for prefix, namespace in source.namespaces()}
     index.add_reified()
     return index
+
+
+def _reader(syntax: str) -> Callable[[str, str, Index], None]:
+    reader: Callable[[str, str, Index], None] = resolve_name(f"{__name__}.{_TEXT_READERS[syntax]}")
+    return reader
 
 
 def _read_file(path: Path, base: str, index: Index) -> None:
@@ -80,7 +82,7 @@ def _read_file(path: Path, base: str, index: Index) -> None:
             if syntax == "XML":
                 read_xml(chain([head.lstrip()], iter(partial(stream.read, _CHUNK), b"")), base, index)
             else:
-                _TEXT_READERS[syntax]((head + stream.read()).decode(), base, index)
+                _reader(syntax)((head + stream.read()).decode(), base, index)
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise InputError(f"Cannot parse {path}: line {line} is not UTF-8 text. Save it as UTF-8.") from error

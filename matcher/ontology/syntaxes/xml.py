@@ -10,7 +10,6 @@ import pyoxigraph as ox
 from lxml import etree
 
 from matcher.ontology.index import Index
-from matcher.ontology.syntaxes.owl_xml import OwlXml
 from matcher.ontology.vocabulary import OWL, RDF
 
 _RDF_ROOT, _OWL_ROOT = f"{{{RDF}}}RDF", f"{{{OWL}}}Ontology"
@@ -20,6 +19,8 @@ def read_xml(chunks: Iterable[bytes], base: str, index: Index) -> None:
     owl = None
     for root, finished in _pieces(chunks):
         if root.tag == _OWL_ROOT:
+            from matcher.ontology.syntaxes.owl_xml import OwlXml  # On demand, as the other syntaxes are.
+
             owl = owl or OwlXml(root, base, index)
             owl.add(root[:finished])
         else:
@@ -30,7 +31,12 @@ def read_xml(chunks: Iterable[bytes], base: str, index: Index) -> None:
 def _pieces(chunks: Iterable[bytes]) -> Iterator[tuple[etree._Element, int]]:
     """The root as it grows, and how many of its children are complete. Those are then removed."""
     parser = etree.XMLPullParser(
-        ("start",), tag=(_RDF_ROOT, _OWL_ROOT), resolve_entities="internal", remove_comments=True, remove_pis=True
+        ("start",),
+        tag=(_RDF_ROOT, _OWL_ROOT),
+        resolve_entities="internal",
+        remove_comments=True,
+        remove_pis=True,
+        remove_blank_text=True,
     )
     root = None
     for number, chunk in enumerate(chunks):
