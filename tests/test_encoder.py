@@ -12,7 +12,7 @@ from matcher.settings import Encoder
 
 
 def lexicon(*texts):
-    return Lexicon([[Label(LabelKind.PREFERRED, text)] for text in texts])
+    return Lexicon([(Label(LabelKind.PREFERRED, text),) for text in texts])
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,17 @@
 """Every label as a bag of stems."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import chain, pairwise
 
 import numpy as np
 
 from matcher.arrays import Floats, Ints, Mask, Sparse, binary, incidence
-from matcher.encoder.words import is_ordinal, stems
+from matcher.encoder.acronyms import Acronyms
+from matcher.encoder.opposites import opposites
+from matcher.encoder.tags import bare_names, dropped_tags
+from matcher.encoder.variants import Variants
+from matcher.encoder.words import NEGATED, is_ordinal, series, stems, words
 from matcher.ontology import Label, LabelTable
 
 # Labels are compared each with each, so only a class's most reliable ones take part.
@@ -16,9 +21,16 @@ MAX_LABELS = 64
 class Lexicon:
     """Labels with the same stems, in whatever order, share one bag."""
 
-    def __init__(self, labels: Sequence[Iterable[Label]]) -> None:
-        self.labels = table = LabelTable(labels, stems, MAX_LABELS)
-        texts = _open_compounds([text.split() for text in table.texts])
+    def __init__(self, labels: Sequence[tuple[Label, ...]]) -> None:
+        bare = bare_names(labels)
+        labels = [_with_names(group, bare[i]) if i in bare else group for i, group in enumerate(labels)]
+        split = {text: tuple(words(text)) for text in {label.text for group in labels for label in group}}
+        self._variants = variants = Variants(set(chain.from_iterable(split.values())), "\n".join(split))
+        stemmed = {text: stems(each, variants.stems.__getitem__) for text, each in split.items()}
+        self.labels = table = LabelTable(labels, stemmed.__getitem__, MAX_LABELS)
+        self.dropped_tag: Ints = dropped_tags(table, bare)
+        """A tagged name has a second row, without the tag. This is its tag as a number, and 0 for other rows."""
+        texts = _open_compounds([tuple(text.split()) for text in table.texts])
         self.words = sorted(set(chain.from_iterable(texts)))
         number = {word: i for i, word in enumerate(self.words)}
         text = np.repeat(np.arange(len(texts)), np.fromiter(map(len, texts), np.int64))
@@ -38,8 +50,33 @@ class Lexicon:
         self.idf: Floats = np.log((len(labels) + 1) / (self.class_words.sum(axis=0) + 0.5)).astype(np.float32)
         self.is_ordinal: Mask = np.array([is_ordinal(word) for word in self.words], bool)
 
+    @cached_property
+    def opposites(self) -> Sparse:
+        """Words by words: those that exclude each other."""
+        one, other = np.array(opposites(self.words, self._variants.namesakes), np.int64).reshape(-1, 2).T
+        return incidence(one, other, (len(self.words), len(self.words)))
 
-def _open_compounds(texts: list[list[str]]) -> list[list[str]]:
+    @cached_property
+    def acronyms(self) -> Acronyms:
+        return Acronyms(self.labels)
+
+    @cached_property
+    def series(self) -> Ints:
+        """The series that each word is a member of, or 0."""
+        return np.array([series(word) for word in self.words], np.int64)
+
+    @cached_property
+    def negated(self) -> Ints:
+        """For the marker of "non-X", the word X. For any other word, -1."""
+        number = {NEGATED + word: i for i, word in enumerate(self.words)}
+        return np.array([number.get(word, -1) for word in self.words], np.int64)
+
+
+def _with_names(labels: tuple[Label, ...], names: Iterable[Label]) -> tuple[Label, ...]:
+    return tuple(sorted((*labels, *names), key=lambda label: label.kind))
+
+
+def _open_compounds(texts: list[tuple[str, ...]]) -> Sequence[Sequence[str]]:
     """Write "hindbrain" as "hind brain" everywhere, if some label does."""
     words = set(chain.from_iterable(texts))
     bigrams = set(chain.from_iterable(map(pairwise, texts)))

@@ -2,61 +2,107 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import pairwise
 
-_DROPPED = re.compile("['\u2019]s\\b|(?<=\\w)\\(e?s?\\)|[\u0300-\u036f]|(?<=\\d)(?:st|nd|rd|th)\\b")
+_DROPPED = re.compile("['\u2019\u02bc`]s\\b|(?<=\\w)\\(e?s?\\)|[\u0300-\u036f\u00ad]|(?<=\\d)(?:st|nd|rd|th)\\b")
 _WORD = re.compile(
-    r"[^\W\d_]+(?:[\u0900-\u0eff\u1000-\u109f\u3099\u309a]+[^\W\d_]*)*"  # Some scripts write vowels as marks.
+    r"non(?=[a-z]{4})"
+    r"|[^\W\d_]+(?:[\u0900-\u0eff\u1000-\u109f\u3099\u309a]+[^\W\d_]*)*"  # Some scripts write vowels as marks.
     r"|\d+|[+<>\u2264\u2265]"
     r"|-(?![\w(\[])(?:(?<=\d-)|(?<=\b\w-))"  # A minus sign, as in "CD4-" and "group A-", but not a hyphen.
 )
-_GREEK = re.compile("(?<![\u03b1-\u03c9])[\u03b1-\u03c9](?![\u03b1-\u03c9])")
+_GREEK = re.compile("(?<![\u03b1-\u03c9])[\u03b1-\u03c9]{1,2}(?![\u03b1-\u03c9])")
+# Letters and signs that Unicode does not decompose.
+_PLAIN = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "\u2212": "-"})
 _FILLERS = frozenset({"of", "the"})
 NEGATIONS = frozenset({"non", "not", "no", "without"})
+NEGATED = "non:"
+"""Starts the marker that says which word a "non" belongs to."""
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_CARDINALS = "one two three four five six seven eight nine ten eleven twelve"
 # A lone "x" is more often a letter than ten.
-_ROMAN = "i ii iii iv v vi vii viii ix - xi xii xiii xiv xv xvi xvii xviii xix xx"
-_NUMBERS = {word: str(n) for series in (_ORDINALS, _ROMAN) for n, word in enumerate(series.split(), 1)}
-_BRITISH = re.compile(r"[ao](?=e\w\w)|(?<=\w\wo)u(?=r)")
-_ENDING = re.compile(r"(?<=\w{4})(?:ae|as|us|um|es|is|[aeiy])$|(?<=\w\w[^su])s$")
+_ROMAN = "i ii iii iv v vi vii viii ix - xi xii xiii xiv xv xvi xvii xviii xix xx xxi xxii xxiii xxiv xxv"
+_NUMBERS = {
+    word: str(n)
+    for series in (_ORDINALS, _CARDINALS, _ROMAN)
+    for n, word in enumerate(series.split(), 1)
+    if word != "-"
+}
+# "IIa" is "2a". "Via" and "IVC" are numbers only after a word that announces one, and so is "X".
+_PLAINLY_LETTERED = re.compile(r"(?<![^\W_])(V?III?(?=[A-H])|IV(?=[AB])|(?:V?I{1,3}|I[VX])(?=[a-e]))(?=.(?![^\W\d_]))")
+_LETTERED = re.compile(r"(x?v?iii?|x?i[vx]|x?v?i|x?v)([a-hj-u])")
+_ANNOUNCERS = frozenset({"type", "subtype", "stage", "grade", "class", "phase", "factor"})
+_BRITISH = re.compile(r"[ao](?=e\w\w)|(?<=\w\wo)u(?=r)|(?<=rrh)o(?=e)|(?<=pn)o(?=e)")
+_ENDING = re.compile(r"(?<=\w{4})(?:ae|as|us|um|es|is|ys|[aeiy])$|(?<=\w\w[^su])s$")
 
 
 def words(label: str) -> list[str]:
     """The label's words and numbers, without case, accents, punctuation or possessives."""
     if not label.isascii():
-        label = _GREEK.sub(_letter_name, unicodedata.normalize("NFKD", label).casefold())
-    found = _WORD.findall(_DROPPED.sub("", label.lower().replace("_", " ")))
-    return [word for word in found if word not in _FILLERS] or found
+        label = unicodedata.normalize("NFKD", label.replace("\u00b4", "'"))
+    if "I" in label:
+        label = _PLAINLY_LETTERED.sub(r"\1 ", label)
+    if not label.isascii():
+        label = _GREEK.sub(_letter_names, label.casefold().translate(_PLAIN))
+    label = label.lower().replace("_", " ")
+    # Most labels are only words, and splitting is several times quicker than the patterns.
+    is_plain = label.replace(" ", "").isalpha() and label.isascii() and "non" not in label
+    found = label.split() if is_plain else _WORD.findall(_DROPPED.sub("", label))
+    if not _ANNOUNCERS.isdisjoint(found):
+        found = [part for before, word in pairwise(["", *found]) for part in _numeral(before, word)]
+    return found if _FILLERS.isdisjoint(found) else [word for word in found if word not in _FILLERS] or found
 
 
-def _letter_name(letter: re.Match[str]) -> str:
-    return f" {unicodedata.name(letter[0]).split()[-1].replace('LAMDA', 'LAMBDA')} "
+def _letter_names(letters: re.Match[str]) -> str:
+    return "".join(f" {unicodedata.name(each).split()[-1].replace('LAMDA', 'LAMBDA')} " for each in letters[0])
+
+
+def _numeral(before: str, word: str) -> tuple[str, ...]:
+    if before not in _ANNOUNCERS or word in ("in", "is"):
+        return (word,)
+    parts = _LETTERED.fullmatch(word)
+    return parts.groups() if parts else ("10" if word == "x" else word,)
 
 
 @lru_cache(maxsize=1 << 18)
 def stem(word: str) -> str:
-    """One form for singular and plural, for British and American spelling, and for each way to write a number."""
+    """One form for regular singulars and plurals, for "ae", "oe" and "our", and for each way to write a number."""
     if word.isdigit():
         return word.lstrip("0") or "0"
     return _NUMBERS.get(word) or _ENDING.sub("", _BRITISH.sub("", word[:-3] + "y" if word.endswith("ies") else word))
 
 
-def stems(label: str) -> str:
-    """The stems, with a marker wherever their order carries the meaning.
+def stems(label: Iterable[str], stem_of: Callable[[str], str]) -> str:
+    """The stems of a label's words, with a marker wherever their order carries the meaning.
 
     "Phalanx 1 of digit 2" is not "phalanx 2 of digit 1", and "left to right" is not "right to left".
     """
-    found = list(map(stem, words(label)))
+    text = " ".join(map(stem_of, label))
+    if text.replace(" ", "").isalpha() and "non " not in text and " to " not in text:
+        return text
+    found = text.split()
+    if "non" in found:
+        text += "".join(f" {NEGATED}{word}" for before, word in pairwise(found) if before == "non")
     numbers = [word for word in found if word.isdigit()]
     if len(numbers) > 1:
-        found.append(f"{numbers[0]}:{numbers[1]}")
-    elif " to " in label or "-to-" in label:
-        found += [
-            f"{a}:{b}" for a, word, b in zip(found, found[1:], found[2:], strict=False) if word == "to" and a != "due"
-        ]
-    return " ".join(found)
+        return f"{text} {numbers[0]}:{numbers[1]}"
+    if "to" in found:
+        triples = zip(found, found[1:], found[2:], strict=False)
+        return " ".join([text, *(f"{a}:{b}" for a, word, b in triples if word == "to" and a != "due")])
+    return text
 
 
 def is_ordinal(stem: str) -> bool:
     """Numbers, single letters, signs and markers of order, which tell the members of a series apart."""
     return len(stem) == 1 or stem.isdigit() or ":" in stem
+
+
+def series(stem: str) -> int:
+    """1 for numbers, 2 for letters and signs, 3 for markers of order, and otherwise 0. No member is another."""
+    if stem.isdigit():
+        return 1
+    if len(stem) == 1:
+        return 2 if stem.isascii() or not stem.isalpha() else 0  # In some scripts one character is a whole word.
+    return 3 if ":" in stem and not stem.startswith(NEGATED) else 0

@@ -5,6 +5,7 @@ import numpy as np
 from matcher.arrays import Floats, best_rival, sigmoid
 from matcher.pairs import Pairs
 from matcher.refinement.anchors import is_accepted, rivals
+from matcher.scoring.vetoes import VETOES
 from matcher.task import Task
 
 _NO_RIVAL, _WIDEST_MARGIN = -6.0, 0.2
@@ -23,8 +24,9 @@ def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
         + settings.bias
         + settings.hint * hint
     )
-    own -= settings.veto * np.maximum(pairs["negation"], pairs["acronym_only"])
     own += task.settings.judge.weight * _second_opinion(pairs)
+    # However much else agrees, as it does in long labels, it cannot make up for a veto.
+    own = np.where(np.any([pairs[name] for name in VETOES], axis=0), np.minimum(own, 0) - settings.veto, own)
     own = np.where(accepted, np.maximum(own, settings.decision), own)
     stronger, weaker = rivals(pairs, own, _NO_RIVAL)
     similarity = pairs["similarity"]

@@ -26,7 +26,11 @@ class Differences(NamedTuple):
     @classmethod
     def between(cls, lexicon: Lexicon, left_bags: Ints, right_bags: Ints) -> "Differences":
         change = lexicon.bag_words[left_bags] - lexicon.bag_words[right_bags]
-        left, right = ((sign * change > 0).astype(np.float32) for sign in (1, -1))
+        return cls.of(change > 0, change < 0)
+
+    @classmethod
+    def of(cls, left: Sparse, right: Sparse) -> "Differences":
+        left, right = left.astype(np.float32), right.astype(np.float32)
         height, width = (np.minimum(np.diff(side.indptr), _MOST_WORDS) for side in (left, right))
         pair, place = expand(height * width)
         row, column = np.divmod(place, width[pair])

@@ -3,16 +3,14 @@
 import numpy as np
 
 from matcher.arrays import Floats, Ints, sparse_dots
-from matcher.encoder.words import NEGATIONS
-from matcher.ontology import LabelKind
 from matcher.pairs import Pairs
 from matcher.refinement.anchors import is_accepted, rivals
 from matcher.scoring.differences import Differences, edit_odds, unexplained_words
+from matcher.scoring.vetoes import SAME, vetoes
 from matcher.task import Task
 
 _TIE = 0.02
 _DECISION_VOTES = 20
-_LONGEST_ACRONYM = 5
 
 
 def label_evidence(task: Task, pairs: Pairs) -> Pairs:
@@ -21,19 +19,9 @@ def label_evidence(task: Task, pairs: Pairs) -> Pairs:
     left, right = lexicon.bag[closest.left], lexicon.bag[closest.right]
     differences = Differences.between(lexicon, left, right)
     owners = lexicon.class_bags.sum(axis=0)
-    is_negation = np.array([word in NEGATIONS for word in lexicon.words], bool)
-    written = lexicon.labels.written
-    texts = [
-        (written[a].text, written[b].text) for a, b in zip(closest.left.tolist(), closest.right.tolist(), strict=True)
-    ]
-    by_acronym = np.array([_is_acronym(a) and _is_acronym(b) for a, b in texts], bool)
-    by_acronym &= (
-        np.minimum(lexicon.labels.kind[closest.left], lexicon.labels.kind[closest.right]) > LabelKind.PREFERRED
-    )
     return pairs.scored(
-        negation=np.abs((differences.left @ is_negation > 0) * 1.0 - (differences.right @ is_negation > 0)),
-        acronym_only=by_acronym * np.clip(1 - closest.name_cosine, 0, 1),
-        same_name=(closest.name_cosine > 0.9999).astype(np.float64),
+        **vetoes(task, pairs, closest, differences),
+        same_name=(closest.name_cosine > SAME).astype(np.float64),
         name_cosine=closest.name_cosine,
         # The last hundredths of a cosine say the most.
         class_closeness=-np.log(1.02 - np.minimum(closest.class_cosine, 1)),
@@ -45,10 +33,6 @@ def label_evidence(task: Task, pairs: Pairs) -> Pairs:
         known_edit=edit_odds(lexicon, differences, task.sides),
         winning_edit=_winning_edit(task, pairs, lexicon.bag_hash[left] - lexicon.bag_hash[right]),
     )
-
-
-def _is_acronym(text: str) -> bool:
-    return len(text) <= _LONGEST_ACRONYM and text.isupper()
 
 
 def _winning_edit(task: Task, pairs: Pairs, edit: Ints) -> Floats:
