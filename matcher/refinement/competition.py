@@ -48,9 +48,12 @@ def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
 def _crowd(pairs: Pairs, log_odds: Floats) -> Floats:
     """How many pairs are about level at the top, for the more crowded of a pair's two classes."""
     sizes = []
+    # Namesakes that lost on both sides are a crowd too, though not at the top.
+    beaten = (pairs["same_name"] > 0) & (rivals(pairs, log_odds, -np.inf)[1] > log_odds)
     for classes in (pairs.source, pairs.target):
         best = np.maximum(log_odds, best_rival(classes, log_odds, -np.inf))
-        sizes.append(np.bincount(classes, np.exp(2 * (log_odds - best)))[classes])
+        level = np.bincount(classes, np.exp(2 * (log_odds - best)))[classes]
+        sizes.append(np.maximum(level, beaten * np.bincount(classes, beaten)[classes]))
     larger: Floats = np.maximum(*sizes)
     return larger
 
