@@ -2,12 +2,14 @@
 
 import tempfile
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from statistics import mean
 
 import click
+import numpy as np
 
-from alignment_format import Alignment, Correspondence, read_alignment, write_alignment
+from alignment_format import Alignment, read_alignment, write_alignment
 from matcher.explanation import Explanation
 from matcher.known import known_mappings
 from matcher.output import alignment_of, with_header
@@ -19,22 +21,23 @@ from oaei_wrapper.scoring import Reference, Score
 from oaei_wrapper.track import find_cases
 
 
-def reviewed(explanation: Explanation, reference: Reference, budget: int, skip_unscored: bool = False) -> Alignment:
-    """The export after accepting or rejecting `budget` items. No runner-up is picked.
+def reviewed(explanation: Explanation, reference: Reference, budget: int, picks: bool) -> Alignment:
+    """The export after `budget` items of the queue, with one key pressed for each, as on the page.
 
-    An item on which the reference is silent stays undecided. It uses up a review, unless `skip_unscored`.
+    A right pair is accepted and a wrong one rejected or, with `picks`, replaced by a right runner-up if one is shown.
+    An item on which the reference is silent uses up a review and stays undecided.
     """
-    queue = explanation.queue()
-    rows = {row.place: row for row in review_rows(explanation, queue)}
-    items = [rows[place].correspondence for place in queue.tolist()]
-    seen = [c for c in items if reference.counts(c) or not skip_unscored][:budget]
-    decided: list[Correspondence] = [
-        replace(c, curated=True, confidence=1.0, negated=c.cell not in reference.expected)
-        for c in seen
-        if reference.counts(c)
-    ]
-    cells = {c.cell for c in decided}
-    rest = (row.correspondence for row in rows.values() if row.is_exported and row.correspondence.cell not in cells)
+    rows = review_rows(explanation, np.arange(len(explanation.pairs)))
+    pair = {row.place: row.correspondence for row in rows}
+    is_right: dict[int | None, bool] = {}
+    for place in islice((each for each in explanation.queue().tolist() if each not in is_right), budget):
+        if reference.counts(pair[place]):
+            is_right[place] = pair[place].cell in reference.expected
+            if picks and not is_right[place]:
+                right = [each for each in explanation.runners_up(place) if pair[each].cell in reference.expected]
+                is_right |= dict.fromkeys([each for each in right if each not in is_right][:1], True)
+    decided = (replace(pair[place], curated=True, confidence=1, negated=not yes) for place, yes in is_right.items())
+    rest = (row.correspondence for row in rows if row.is_exported and row.place not in is_right)
     return with_header(explanation.run.task, [*decided, *rest])
 
 
@@ -47,8 +50,8 @@ def errors(score: Score) -> int:
 @click.argument("track", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--preset", default="fast", show_default=True)
 @click.option("--share", default=0.1, show_default=True, help="Items to review, as a share of the mappings.")
-@click.option("--skip-unscored", is_flag=True, help="Count neither mappings nor items that the reference is silent on.")
-def main(track: Path, preset: str, share: float, skip_unscored: bool) -> None:
+@click.option("--picks/--no-picks", default=True, help="Whether a right runner-up is picked in place of a wrong pair.")
+def main(track: Path, preset: str, share: float, picks: bool) -> None:
     click.echo(
         "| Task | Items | Decided | F1 before | F1 after | Errors before | After review | After the run | Removed |"
     )
@@ -58,10 +61,10 @@ def main(track: Path, preset: str, share: float, skip_unscored: bool) -> None:
         run = traced_run(task)
         first = alignment_of(run)
         before = reference.score(first)
-        budget = round(share * (before.predicted if skip_unscored else len(first)))
+        budget = round(share * len(first))
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "export.sssom.tsv")
-            write_alignment(reviewed(Explanation(run), reference, budget, skip_unscored), path)
+            write_alignment(reviewed(Explanation(run), reference, budget, picks), path)
             export = read_alignment(path)
         after = reference.score(align(replace(task, known=known_mappings(export, task.source, task.target))))
         removed.append(1 - errors(after) / max(1, errors(before)))

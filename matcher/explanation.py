@@ -12,6 +12,8 @@ from matcher.output import name_of
 from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys
 from matcher.run import Run
 
+RUNNERS_UP = 3
+"""For each of a pair's two entities."""
 # In log-odds from the threshold: how far below it a pair is still a near miss, and where a conflict is queued at most.
 _NEAR, _CONFLICT = 3.0, 1.0
 _RELATIONS = {"<": "the target is broader", ">": "the target is narrower"}
@@ -56,6 +58,13 @@ class Explanation:
         """An entity's pairs, the most likely first."""
         places = np.flatnonzero((self.pairs.source == entity) | (self.pairs.target == entity))
         return places[np.argsort(-self.confidence[places], kind="stable")]
+
+    def runners_up(self, place: int) -> list[int]:
+        """The best other pairs of this pair's two entities."""
+        found = []
+        for entity in (self.pairs.source[place], self.pairs.target[place]):
+            found += [each for each in self.candidates(entity).tolist() if each != place and not self.refused[each]][:RUNNERS_UP]
+        return found
 
     def queue(self) -> Ints:
         """The proposals and near misses, the most doubtful first: the nearest to the threshold, on either side."""

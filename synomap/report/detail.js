@@ -26,7 +26,6 @@ const SCORES = {
   leaf_clash: "!Only one has children",
 };
 const WORD = /([\p{L}\p{M}\p{N}]+|[+<>])/u;
-const MOST_RUNNERS_UP = 3;
 /** Longer lists are folded, so that the runners-up stay in view. */
 const FOLD_AFTER = 4;
 
@@ -50,7 +49,7 @@ function runnersUp(pair) {
     pairsOf()[entity]
       .filter((other) => other !== pair && index.earlier[other] !== "reject")
       .sort((a, b) => pairs.confidence[b] - pairs.confidence[a])
-      .slice(0, MOST_RUNNERS_UP),
+      .slice(0, index.runnersUp),
   );
 }
 

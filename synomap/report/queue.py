@@ -9,13 +9,12 @@ from alignment_format.prefixes import Prefixes
 from alignment_format.sssom import decision_cells, prefixes_for, to_sheet
 from alignment_format.tables import FORMULA, safe_cell, table_text
 from matcher.arrays import Ints, expand
-from matcher.explanation import Explanation, Outcome
+from matcher.explanation import RUNNERS_UP, Explanation, Outcome
 from matcher.known import is_decision, is_rejection
 from matcher.ontology import LabelKind, Ontology
 from matcher.output import name_of, with_header
 from matcher.review import Row, review_rows
 
-_RUNNERS_UP = 3
 _MOST_NEIGHBOURS = 12
 _DECISIONS = {
     "accept": decision_cells(EQUIVALENT),
@@ -43,6 +42,7 @@ def queue_data(explanation: Explanation) -> tuple[dict[str, Any], dict[str, list
     index = {
         "queued": len(queue),
         "listed": len(listed),
+        "runnersUp": RUNNERS_UP,
         "digits": explanation.digits,
         "pairs": {
             "source": ends.reshape(2, -1)[0].tolist(),
@@ -83,7 +83,7 @@ def _runners_up(explanation: Explanation, listed: Ints) -> Ints:
     for entities in (explanation.pairs.source, explanation.pairs.target):
         places = np.flatnonzero(np.isin(entities, entities[listed]) & ~explanation.refused)
         places = places[np.lexsort((-explanation.confidence[places], entities[places]))]
-        found.append(places[expand(np.unique(entities[places], return_counts=True)[1])[1] <= _RUNNERS_UP])
+        found.append(places[expand(np.unique(entities[places], return_counts=True)[1])[1] <= RUNNERS_UP])
     return np.concatenate(found)
 
 
