@@ -184,6 +184,7 @@ def _correspondence(source: str, target: str, row: dict[str, str], where: str) -
         row.pop("predicate_id", None)
     scores = row.pop("scores").split("|") if _SCORES.fullmatch(row.get("scores", "")) else []
     matched = row.pop(_EXTENSIONS[0], ""), row.pop(_EXTENSIONS[1], "")
+    tool = row.pop("mapping_tool", "")
     del row["subject_id"], row["object_id"]
     return Correspondence(
         source,
@@ -191,7 +192,7 @@ def _correspondence(source: str, target: str, row: dict[str, str], where: str) -
         relation,
         parse_number(row.pop("confidence", "1"), where, decimal_comma=True),
         {name: float(score) for name, _, score in (each.partition("=") for each in scores if each)},
-        row.pop("mapping_tool", None),
+        TOOL if tool.lower() == TOOL else tool or None,
         is_curated(row.get("mapping_justification") or row.get("match_type", "")),
         negated=bool(modifier),
         matched=matched if any(matched) else None,

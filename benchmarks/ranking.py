@@ -25,7 +25,9 @@ def hard_pools(task: Task, reference: Reference) -> list[Query]:
     pairs = subword_index(task, Pairs())
     pairs = pairs.where(pairs["src2tgt"] > 0)
     nearest: dict[str, list[str]] = defaultdict(list)
-    for _, source, target in sorted(zip((-pairs["src2tgt"]).tolist(), pairs.source.tolist(), pairs.target.tolist(), strict=True)):
+    for _, source, target in sorted(
+        zip((-pairs["src2tgt"]).tolist(), pairs.source.tolist(), pairs.target.tolist(), strict=True)
+    ):
         nearest[iris[source]].append(iris[target])
     queries = []
     for source, answer, _ in sorted(reference.expected):

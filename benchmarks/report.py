@@ -43,6 +43,8 @@ def large_run(size: int) -> Run:
             disjoint=(),
             definitions=tuple(text(25) for _ in range(size)),
             prefixes={},
+            cross_references=((),) * size,
+            matchable=np.ones(size, bool),
         )
 
     task = Task(ontology("source"), ontology("target"), PRESETS["fast"].changed({"threshold": 0.5}))

@@ -24,6 +24,7 @@ class Outcome(StrEnum):
     THRESHOLD = "threshold"
     RIVAL = "rival"
     CONFLICT = "conflict"
+    CONTEXT = "context"
     DROPPED = "dropped"
     """By a stage that gave no reason, or never scored."""
     ACCEPTED = "accepted"
@@ -42,6 +43,8 @@ class Explanation:
         self.accepted: Mask = np.isin(pairs.keys, known.accepted.keys)
         self.refused: Mask = known.rules_out(pairs, run.task.classes.entities) & ~self.accepted
         self.proposed: Mask = np.isin(pairs.keys, run.kept.keys) & ~self.accepted & ~self.refused
+        self.is_open: Mask = run.task.matchable[pairs.source] & run.task.matchable[pairs.target] & ~self.refused
+        """Neither refused nor context, so it can be offered to a curator."""
         self.confidence: Floats = np.where(self.accepted, 1, np.nan_to_num(pairs[CONFIDENCE]) * ~self.refused)
         self._keys = pairs.keys
         self.conflicts: dict[int, list[Conflict]] = defaultdict(list)
@@ -63,7 +66,9 @@ class Explanation:
         """The best other pairs of this pair's two entities."""
         found = []
         for entity in (self.pairs.source[place], self.pairs.target[place]):
-            found += [each for each in self.candidates(entity).tolist() if each != place and not self.refused[each]][:RUNNERS_UP]
+            found += [each for each in self.candidates(entity).tolist() if each != place and self.is_open[each]][
+                :RUNNERS_UP
+            ]
         return found
 
     def queue(self) -> Ints:
@@ -72,17 +77,17 @@ class Explanation:
         in_conflict = np.isin(np.arange(len(distance)), list(self.conflicts))
         near = (self.confidence > 0) & (self.confidence < self.run.threshold) & (distance < _NEAR)
         was_hinted = np.isin(self._keys, self.run.task.known.hints.keys)
-        places = np.flatnonzero((self.proposed | near | in_conflict | was_hinted) & ~self.accepted & ~self.refused)
+        places = np.flatnonzero((self.proposed | near | in_conflict | was_hinted) & ~self.accepted & self.is_open)
         distance = np.where(in_conflict, np.minimum(distance, _CONFLICT), distance)
         return places[np.argsort(distance[places], kind="stable")]
 
     def outcome(self, place: int) -> Outcome:
-        if self.accepted[place]:
-            return Outcome.ACCEPTED
+        if self.accepted[place] or self.proposed[place]:
+            return Outcome.ACCEPTED if self.accepted[place] else Outcome.KEPT
         if self.refused[place]:
             return Outcome.REFUSED
-        if self.proposed[place]:
-            return Outcome.KEPT
+        if not self.is_open[place]:
+            return Outcome.CONTEXT
         if place in self.conflicts:
             return Outcome.CONFLICT
         if np.isnan(self.pairs[CONFIDENCE][place]):
@@ -104,6 +109,8 @@ class Explanation:
                 return f"Kept: {own} reaches the threshold of {needed}.{conflicts}"
             case Outcome.CONFLICT:
                 return f"Lost to a conflict.{conflicts}"
+            case Outcome.CONTEXT:
+                return "Not proposed: one of the two is only context, being imported, filtered out or in both inputs."
             case Outcome.RIVAL:
                 rivals = " and ".join(
                     f"{self.pair_name(each)} ({self._standing(each)})" for each in self._rivals(place)

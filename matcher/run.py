@@ -63,7 +63,8 @@ class Run:
 
     @cached_property
     def threshold(self) -> float:
-        return chosen_threshold(self.task, self.scored)
+        matchable, scored = self.task.matchable, self.scored
+        return chosen_threshold(self.task, scored.where(matchable[scored.source] & matchable[scored.target]))
 
     @cached_property
     def conflicts(self) -> list[Conflict]:

@@ -81,6 +81,11 @@ def test_the_queue_has_near_misses_and_starts_at_the_threshold():
     assert (list(kept), list(missed)) == (sorted(kept), sorted(missed, reverse=True))
 
 
+def test_context_is_explained_but_never_queued(bones):
+    assert set(queued(bones, source_filter=["http://example.org/a#talus"])) == {("talus", "talus")}
+    assert "is only context" in explain(bones, "a:femur", "b:femur", source_filter=["http://example.org/a#talus"])
+
+
 def test_the_next_run_keeps_every_decision_and_note(bones, tmp_path, caplog):
     notes = {"comment": "=seen, twice", "author_id": "orcid:0000-0000-0000-0000", "ticket": "T-1"}
     backwards = Correspondence("http://example.org/b#vein", "http://example.org/a#vein", "<", curated=True)

@@ -81,7 +81,7 @@ def _runners_up(explanation: Explanation, listed: Ints) -> Ints:
     """The best few pairs of each entity that a listed pair has."""
     found = []
     for entities in (explanation.pairs.source, explanation.pairs.target):
-        places = np.flatnonzero(np.isin(entities, entities[listed]) & ~explanation.refused)
+        places = np.flatnonzero(np.isin(entities, entities[listed]) & explanation.is_open)
         places = places[np.lexsort((-explanation.confidence[places], entities[places]))]
         found.append(places[expand(np.unique(entities[places], return_counts=True)[1])[1] <= RUNNERS_UP])
     return np.concatenate(found)

@@ -24,11 +24,11 @@ def summary_data(explanation: Explanation, inputs: Sequence[tuple[str, object]])
     sides = [
         {
             "name": file["name"] if file["sha256"] else ontology.iri or file["role"],
-            "size": len(ontology),
-            "mapped": len(np.unique(entities[mapped])),
+            "size": int(task.matchable[side].sum()),
+            "mapped": int(task.matchable[np.unique(entities[mapped])].sum()),
         }
-        for file, ontology, entities in zip(
-            files, (task.source, task.target), (pairs.source, pairs.target), strict=False
+        for file, ontology, side, entities in zip(
+            files, (task.source, task.target), task.sides, (pairs.source, pairs.target), strict=False
         )
     ]
     # The browser files decisions under this id: a report that is made again finds them, and the next round's does not.
