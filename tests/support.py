@@ -89,3 +89,13 @@ def rows_as_sssom_validates_them(path):
     return sorted(
         (table.converter.expand(each.subject_id), table.converter.expand(each.object_id)) for each in mappings
     )
+
+
+def model(ontology):
+    """All of an ontology that its syntax must not change, in a form that can be compared."""
+    fields = {name: value for name, value in vars(ontology).items() if name != "prefixes"}
+    return {name: value.tolist() if hasattr(value, "tolist") else value for name, value in fields.items()}
+
+
+def named(ontology, groups):
+    return {"".join(ontology.entities[c].rpartition("#")[2] for c in group) for group in groups}

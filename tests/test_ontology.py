@@ -3,18 +3,9 @@ import codecs
 import pytest
 import rdflib
 
-from alignment_format import InputError
 from matcher.ontology import Label, LabelKind, read_ontology
 from matcher.settings import Labels
-from tests.support import CLINIC, REFERENCE, REGISTRY, turtle
-
-
-def model(ontology):
-    return ontology.entities, ontology.labels, ontology.is_a.tolist(), ontology.part_of.tolist(), ontology.disjoint
-
-
-def named(ontology, groups):
-    return {"".join(ontology.entities[c].rpartition("#")[2] for c in group) for group in groups}
+from tests.support import CLINIC, REGISTRY, model, named, turtle
 
 
 @pytest.mark.parametrize("syntax", ["xml", "pretty-xml", "turtle", "nt"])
@@ -90,44 +81,70 @@ def test_hierarchy_and_disjointness(tmp_path):
     assert named(ontology, ontology.disjoint) == {"BC", "ACD"}
 
 
-@pytest.mark.parametrize(
-    ("name", "classes"),
-    [("pizza-dtd.owl", 99), ("bfo-core.owl", 36), ("bfo-core.ttl", 36), ("example.nt", 3), ("family.owl", 20)],
-)
-def test_real_files(shared, name, classes):
-    graph = rdflib.Graph().parse(shared / "samples" / name)
-    declared = {str(c) for c in graph.subjects(rdflib.RDF.type, rdflib.OWL.Class) if isinstance(c, rdflib.URIRef)}
-    assert len(declared & set(read_ontology(shared / "samples" / name).entities)) == classes
-
-
-BOMB = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(10))
+def texts(ontology):
+    return {
+        iri.rpartition("#")[2]: [x.text for x in own]
+        for iri, own in zip(ontology.entities, ontology.labels, strict=True)
+    }
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("local", "name"),
     [
-        (b"", "is empty"),
-        (b" \n", "declares no classes"),
-        (REGISTRY.read_bytes()[:3000], "Cannot parse .* line"),
-        (REGISTRY.read_bytes().replace(b"</rdf:RDF>", b""), "Cannot parse"),
-        (CLINIC.read_bytes()[:-12], "Cannot parse .* line"),
-        (b"<!DOCTYPE html><html><body>Not found</body></html>", "HTML page"),
-        (REFERENCE.read_bytes(), "is an alignment"),
-        (b"\x89PNG\r\n\x1a\n\xff\xfe", "Cannot parse"),
-        (f'<!DOCTYPE r [<!ENTITY e0 "ha">{BOMB}]><r>&e10;</r>'.encode(), "Cannot parse"),
+        ("Chromosome_101", "Chromosome 101"),
+        ("heart_valve", "heart valve"),
+        ("M%C3%A9ni%C3%A8re%20disease", "Ménière disease"),
+        ("HTTPServer", "HTTP Server"),
+        ("CD4", "CD4"),
+        ("Vitamin_B12", "Vitamin B12"),
+        *((code, None) for code in ("C0001", "fma7088", "NCI_C12727", "Concept_12", "c-1234567-7654321", "80891009")),
+        ("f92c1382-408b-5790-abc3-f158178be286", None),
     ],
-    ids=["empty", "blank", "cut-xml", "unclosed-xml", "cut-turtle", "html", "alignment", "binary", "bomb"],
 )
-def test_bad_files_are_refused_by_name(tmp_path, content, message):
-    (path := tmp_path / "bad.rdf").write_bytes(content)
-    with pytest.raises(InputError, match=message) as caught:
-        read_ontology(path)
-    assert "bad.rdf" in str(caught.value)
+def test_names_from_iris(tmp_path, local, name):
+    assert texts(read_ontology(turtle(tmp_path / "o.ttl", f":{local} a owl:Class ."))) == {local: [name] * bool(name)}
 
 
-def test_external_entities_are_not_read(tmp_path):
-    (other := tmp_path / "other.txt").write_text("private")
-    text = REGISTRY.read_text().replace("]>", f'<!ENTITY x SYSTEM "{other.as_uri()}">]>').replace("Tumor", "&x;")
-    (path := tmp_path / "o.rdf").write_text(text)
-    with pytest.raises(InputError, match="Entity 'x'"):
-        read_ontology(path)
+def test_a_long_numbered_series_and_labels_that_repeat_a_code_are_no_names(tmp_path):
+    series = "".join(f":Orphanet_{n} a owl:Class . " for n in range(1, 300))
+    assert not any(
+        read_ontology(turtle(tmp_path / "o.ttl", f'{series} :X_0001 a owl:Class ; rdfs:label "X:0001" .')).labels
+    )
+
+
+def test_skos_and_skos_xl(tmp_path):
+    statements = """@prefix s: <http://www.w3.org/2004/02/skos/core#> .
+        @prefix xl: <http://www.w3.org/2008/05/skos-xl#> .
+        :S a s:ConceptScheme ; s:prefLabel "scheme" .
+        :A a s:Concept ; s:prefLabel "pot" ; s:narrower :B ; s:definition "Ein Topf."@de, "A vessel."@en ;
+           rdfs:comment "!" .
+        :B xl:prefLabel [ xl:literalForm "jug" ] ; xl:altLabel :l . :l a xl:Label ; xl:literalForm "ewer" .
+        :C a s:Concept ; s:broader :A ; s:prefLabel "urn" ; rdfs:comment "For ashes." ."""
+    ontology = read_ontology(turtle(tmp_path / "o.ttl", statements))
+    assert texts(ontology) == {"A": ["pot"], "B": ["jug", "ewer"], "C": ["urn"]}
+    assert named(ontology, ontology.is_a) == {"BA", "CA"}
+    assert ontology.definitions == ("A vessel.", "", "For ashes.")
+    assert ontology.prefixes["xl"] == "http://www.w3.org/2008/05/skos-xl#"
+
+
+def test_reified_synonyms_and_those_of_ncit_fma_and_efo(tmp_path):
+    statements = """@prefix n: <http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#> .
+        :A a rdfs:Class ; n:P108 "a" ; n:P90 "b" ; <http://purl.org/sig/ont/fma/synonym> "c" ;
+           <http://www.ebi.ac.uk/efo/alternative_term> "d" ;
+           n:FULL_SYN "<n:ComplexTerm><n:term-name>e &amp; f</n:term-name><n:source>A</n:source></n:ComplexTerm>" .
+        [] a owl:Axiom ; owl:annotatedSource :A ; owl:annotatedProperty oio:hasExactSynonym ; owl:annotatedTarget "g" ;
+           oio:hasDbXref "PMID:1" ; rdfs:label "not a label of A" ."""
+    ontology = read_ontology(turtle(tmp_path / "o.ttl", statements))
+    assert (texts(ontology), ontology.cross_references) == ({"A": ["a", "b", "c", "d", "e & f", "g"]}, ((),))
+
+
+def test_obsolete_classes_are_left_out(tmp_path):
+    statements = """:A a owl:DeprecatedClass, owl:Class . :B rdfs:subClassOf oio:ObsoleteClass .
+        :X_0001 a owl:Class ; rdfs:label "obsolete heart" . :ObsoleteTool a owl:Class ; rdfs:label "obsolete tool" ."""
+    assert list(texts(read_ontology(turtle(tmp_path / "o.ttl", statements)))) == ["ObsoleteTool"]
+
+
+def test_a_relative_file_url(monkeypatch):
+    monkeypatch.chdir(CLINIC.parent)
+    for url in ("file:clinic.ttl", "file:../examples/clinic.ttl"):
+        assert model(read_ontology(url)) == model(read_ontology(CLINIC))

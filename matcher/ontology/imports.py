@@ -16,7 +16,7 @@ from alignment_format.files import InputError, local_path
 from matcher.ontology.archives import MAX_BYTES
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes import read_index
-from matcher.ontology.syntaxes.tokens import resolve
+from matcher.ontology.syntaxes.references import resolve
 from matcher.ontology.vocabulary import BUILT_IN, OWL
 
 MAX_IMPORTS = 1000

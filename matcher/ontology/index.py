@@ -1,16 +1,17 @@
 """The statements of an ontology, as RDF has them, whichever syntax they came in."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import count
 from typing import Any
-
-import pyoxigraph as ox
 
 from matcher.ontology.vocabulary import BLANK, BUILT_IN, OWL, RDF
 
 Text = tuple[str, str]
 """A literal's text, and its language or ""."""
+
+# One long prefix, used many times, would make a small file fill the memory. A few long IRIs are images and the like.
+MAX_IRI_LENGTH, MAX_LONG_IRIS = 1024, 1000
 
 _TYPE = f"{RDF}type"
 _serial = count()
@@ -28,6 +29,7 @@ class Index:
         self._instances: dict[str, list[str]] = defaultdict(list)
         self._links: dict[str, dict[str, list[str]]] = {}
         self._texts: dict[str, dict[str, list[Text]]] = {}
+        self._long_iris = 0
         self._blank = f"{BLANK}{next(_serial)}."
 
     def instances(self, *types: str) -> set[str]:
@@ -68,6 +70,8 @@ class Index:
         return self._blank + name if name else f"{BLANK}{next(_serial)}"
 
     def add(self, subject: str, predicate: str, value: str | Text) -> None:
+        if len(subject) + len(predicate) + len(value) > MAX_IRI_LENGTH:
+            self.check_length(max(subject, predicate, value, key=len))
         if not isinstance(value, str):
             self._table(self._texts, predicate)[subject].append(value)
         elif predicate == _TYPE:
@@ -75,23 +79,20 @@ class Index:
         else:
             self._table(self._links, predicate)[subject].append(value)
 
-    def add_quads(self, quads: Iterable[ox.Quad]) -> None:
-        """As `add`, written out because reading spends most of its time here."""
-        instances, links, texts, blank = self._instances, self._links, self._texts, self._blank
-        named, literal, triple = ox.NamedNode, ox.Literal, ox.Triple
-        for quad in quads:
-            s: Any = quad.subject
-            o: Any = quad.object
-            predicate, kind = quad.predicate.value, type(o)
-            subject = s.value if type(s) is named else blank + s.value
-            if kind is literal:
-                (texts.get(predicate) or self._table(texts, predicate))[subject].append((o.value, o.language or ""))
-            elif kind is not triple:
-                node = o.value if kind is named else blank + o.value
-                if predicate == _TYPE:
-                    instances[node].append(subject)
-                else:
-                    (links.get(predicate) or self._table(links, predicate))[subject].append(node)
+    def add_list(self, items: Sequence[str | Text]) -> str:
+        """The head of a new RDF list."""
+        rest = f"{RDF}nil"
+        for item in reversed(items):
+            self.add(cell := self.blank(), f"{RDF}first", item)
+            self.add(cell, f"{RDF}rest", rest)
+            rest = cell
+        return rest
+
+    def tables(self, predicate: str) -> tuple[dict[str, list[str]] | None, dict[str, list[Text]] | None]:
+        """Where a predicate's links and texts go, for parsers that cannot afford to call `add` for each."""
+        if predicate == _TYPE or not (predicate.startswith(BUILT_IN) or predicate in self.annotations):
+            return None, None
+        return self._table(self._links, predicate), self._table(self._texts, predicate)
 
     def add_reified(self) -> None:
         """An `owl:Axiom` states what it annotates, and some exports state it nowhere else."""
@@ -113,6 +114,11 @@ class Index:
                 table = self._table(own, predicate)
                 for subject, values in subjects.items():
                     table[subject] += values
+
+    def check_length(self, iri: Sized) -> None:
+        self._long_iris += len(iri) > MAX_IRI_LENGTH
+        if self._long_iris > MAX_LONG_IRIS:
+            raise SyntaxError(f"over {MAX_LONG_IRIS} statements have an IRI of over {MAX_IRI_LENGTH} characters")
 
     def _table(self, tables: dict[str, Any], predicate: str) -> dict[str, list[Any]]:
         """Where a predicate's statements go: for an unwanted one, a table that is thrown away."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from matcher.arrays import Ints
-from matcher.ontology.annotations import labels_of
 from matcher.ontology.index import Index
+from matcher.ontology.names import names_in
 from matcher.ontology.vocabulary import BLANK, OBO, OWL, RDFS, SKOS
 from matcher.settings import Labels
 
@@ -85,8 +85,11 @@ def _broader(index: Index) -> Edges:
 
 def _partitive(index: Index, properties: Labels) -> set[str]:
     used = sorted({role for roles in index.links(f"{OWL}onProperty").values() for role in roles})
-    named = zip(used, labels_of(index, used, properties), strict=True)
-    return {_BFO_PART_OF, *(role for role, labels in named if any(_PART_OF.search(each.text) for each in labels))}
+    names = names_in(used)
+    for predicate in (*properties.preferred, *properties.exact):
+        labels = index.texts(predicate)
+        names |= {role: text for role in used for text, _ in labels.get(role, ()) if _PART_OF.search(text)}
+    return {_BFO_PART_OF, *(role for role, name in names.items() if _PART_OF.search(name))}
 
 
 def _disjoint_groups(index: Index) -> Iterator[Iterable[str]]:

@@ -1,7 +1,7 @@
 """What matching needs to know of an ontology. Entities are integers: their places in `entities`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import accumulate
 from typing import NamedTuple
@@ -46,12 +46,16 @@ class Ontology:
     """One text for each entity, empty where it has none."""
     prefixes: Mapping[str, str]
     """The namespace of each prefix that the file declares."""
-    cross_references: tuple[tuple[str, ...], ...]
-    """The identifiers that each entity cites as its equals."""
-    matchable: Mask
-    """False for context: entities that inform the match but are never mapped, such as imported ones."""
+    cross_references: tuple[tuple[str, ...], ...] = ()
+    """The identifiers that each entity cites as its equals. By default none."""
+    matchable: Mask = field(default_factory=lambda: np.ones(0, bool))
+    """False for context, such as imports, which informs the match but is never mapped. By default all true."""
 
     def __post_init__(self) -> None:
+        if not self.cross_references:
+            object.__setattr__(self, "cross_references", ((),) * len(self))
+        if not len(self.matchable):
+            object.__setattr__(self, "matchable", np.ones(len(self), bool))
         self.is_a.flags.writeable = self.part_of.flags.writeable = self.matchable.flags.writeable = False
 
     def __len__(self) -> int:

@@ -55,9 +55,10 @@ def combiner(task: Task, pairs: Pairs) -> Pairs:
         penalty = np.append(np.full(evidence.shape[1], settings.shrinkage * (examples.sum() + 100)), 1.0)
         log_odds = start + design @ _regression(design[examples], winners[examples], start[examples], penalty)
     if len(task.cross_references):
-        # A cross-reference makes up for labels that say nothing, but loses to a rival whose labels agree.
+        # A cross-reference makes up for labels that say nothing, unless those of a rival agree.
         pairs = pairs.scored(**{XREF: pairs.look_up(task.cross_references)})
-        log_odds = log_odds + np.nan_to_num(pairs[XREF]) * (np.maximum(-log_odds, 0) + settings.xref_weight)
+        shortfall = np.where(rivals(pairs, log_odds, _FLOOR)[0] > 0, 0, np.maximum(-log_odds, 0))
+        log_odds = log_odds + np.nan_to_num(pairs[XREF]) * (shortfall + settings.xref_weight)
     return compete(task, pairs, log_odds, int(_examples(task, pairs, log_odds)[0].sum()))
 
 

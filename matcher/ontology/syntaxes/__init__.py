@@ -6,7 +6,8 @@ A parser raises `SyntaxError`, as lxml and pyoxigraph do, with the line in the m
 import codecs
 import os
 import re
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterator, Set
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -62,9 +63,10 @@ def read_index(source: OntologySource, annotations: Set[str], base: str | None =
         path = local_path(source)
         _read_file(path, base or path.absolute().as_uri(), index)
     else:
-        _reader("Turtle")(source.serialize(format="nt"), "file:///", index)
+        with _explaining(name_of(source), "RDF"):
+            _reader("Turtle")(source.serialize(format="nt"), "file:///", index)
+            index.add_reified()
         index.prefixes = {prefix: str(namespace) for prefix, namespace in source.namespaces()}
-    index.add_reified()
     return index
 
 
@@ -78,17 +80,24 @@ def _read_file(path: Path, base: str, index: Index) -> None:
         head = stream.read(_CHUNK).removeprefix(codecs.BOM_UTF8)
         if (syntax := syntax_of(head)) == "a Git LFS pointer":
             raise InputError(f"{path} is {syntax}, not the ontology. Run `git lfs pull`, or download the file itself.")
-        try:
+        with _explaining(str(path), syntax):
             if syntax == "XML":
                 read_xml(chain([head.lstrip()], iter(partial(stream.read, _CHUNK), b"")), base, index)
             else:
                 _reader(syntax)((head + stream.read()).decode(), base, index)
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise InputError(f"Cannot parse {path}: line {line} is not UTF-8 text. Save it as UTF-8.") from error
-        except SyntaxError as error:
-            cause = " ".join(error.msg.split()).rstrip(".")
-            raise InputError(
-                f"Cannot parse {path} as {syntax}: {cause:.400}. "
-                "Check that it is a whole ontology, in a syntax that docs/inputs.md lists."
-            ) from error
+            index.add_reified()
+
+
+@contextmanager
+def _explaining(name: str, syntax: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"Cannot parse {name}: line {line} is not UTF-8 text. Save it as UTF-8.") from error
+    except SyntaxError as error:
+        cause = " ".join(error.msg.split()).rstrip(".")
+        raise InputError(
+            f"Cannot parse {name} as {syntax}: {cause:.400}. "
+            "Check that it is a whole ontology, in a syntax that docs/inputs.md lists."
+        ) from error

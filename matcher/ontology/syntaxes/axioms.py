@@ -117,7 +117,7 @@ def _node(index: Index, node: Node) -> str:
             return _restriction(index, role, **{_RESTRICTIONS[name]: _value(index, filler)})
         case "HasSelf", [role]:
             return _restriction(index, role, hasSelf=("true", ""))
-        case name, [tuple() as number, role] if name in _CARDINALITIES:
+        case name, [tuple() as number, role, *rest] if name in _CARDINALITIES and rest in ([], [f"{OWL}Thing"]):
             return _restriction(index, role, **{_CARDINALITIES[name][0]: number})
         case name, [tuple() as number, role, filler] if name in _CARDINALITIES:
             on = "onDataRange" if node.name.startswith("Data") else "onClass"
@@ -146,12 +146,7 @@ def _described(index: Index, kind: str, /, **values: str | Text) -> str:
 
 
 def _list(index: Index, items: Sequence[Node]) -> str:
-    rest = f"{RDF}nil"
-    for item in reversed(items):
-        index.add(cell := index.blank(), f"{RDF}first", _value(index, item))
-        index.add(cell, f"{RDF}rest", rest)
-        rest = cell
-    return rest
+    return index.add_list([_value(index, item) for item in items])
 
 
 def _short(name: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.axioms import TRAITS, Node, Term, add_axiom, add_header
-from matcher.ontology.syntaxes.tokens import resolve
+from matcher.ontology.syntaxes.references import resolve
 from matcher.ontology.vocabulary import OBO, OBO_IN_OWL, OWL, RDFS, SKOS, STANDARD_PREFIXES
 
 _PREFIXES = {**STANDARD_PREFIXES, "skos": SKOS, "oboInOwl": OBO_IN_OWL, "dcterms": "http://purl.org/dc/terms/"}

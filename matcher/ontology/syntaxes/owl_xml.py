@@ -6,16 +6,14 @@ from lxml import etree
 
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.axioms import ENTITY_TYPES, MAX_DEPTH, TOO_DEEP, Node, Term, add_axiom, add_header
-from matcher.ontology.syntaxes.tokens import expand, resolve
-
-_XML = "{http://www.w3.org/XML/1998/namespace}"
+from matcher.ontology.syntaxes.references import XML_BASE, XML_LANG, expand, resolve
 
 
 class OwlXml:
     def __init__(self, root: etree._Element, base: str, index: Index) -> None:
         self.index = index
         names = [iri for key in ("ontologyIRI", "versionIRI") if (iri := root.get(key))]
-        self.base = resolve(root.get(f"{_XML}base") or root.get("ontologyIRI") or base, base)
+        self.base = resolve(root.get(XML_BASE) or root.get("ontologyIRI") or base, base)
         self.names = [resolve(iri, self.base) for iri in names]
         add_header(index, self.names, ())
 
@@ -41,7 +39,7 @@ class OwlXml:
             iri = element.get("IRI")
             return expand(element.get("abbreviatedIRI", "?:"), self.index) if iri is None else self._iri(iri)
         if name == "Literal":
-            return element.text or "", element.get(f"{_XML}lang", "").lower()
+            return element.text or "", element.get(XML_LANG, "").lower()
         if name in ("IRI", "AbbreviatedIRI"):
             text = (element.text or "").strip()
             return self._iri(text) if name == "IRI" else expand(text, self.index)

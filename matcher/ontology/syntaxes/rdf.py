@@ -1,7 +1,7 @@
 """Turtle, N3, N-Triples and JSON-LD, through pyoxigraph."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pyoxigraph as ox
 
@@ -33,15 +33,28 @@ def read_turtle(text: str, base: str, index: Index) -> None:
     check_nesting(text)
     draft = Index(index.annotations)
     try:
-        draft.add_quads(parser := ox.parse(text, ox.RdfFormat.TURTLE, base_iri=base, lenient=True))
+        _add(draft, parser := ox.parse(text, ox.RdfFormat.TURTLE, base_iri=base, lenient=True))
     except SyntaxError as error:
         try:
-            index.add_quads(_asserted(parser := ox.parse(text, ox.RdfFormat.N3, base_iri=base, lenient=True)))
+            _add(index, _asserted(parser := ox.parse(text, ox.RdfFormat.N3, base_iri=base, lenient=True)))
         except SyntaxError as later:
             raise (later if (later.lineno or 0) > (error.lineno or 0) else error) from None
     else:
         index.update(draft)
     index.prefixes = parser.prefixes
+
+
+def _add(index: Index, quads: Iterable[ox.Quad]) -> None:
+    for quad in quads:
+        s, o = quad.subject, quad.object
+        if not isinstance(s, ox.Triple) and not isinstance(o, ox.Triple):
+            subject = s.value if isinstance(s, ox.NamedNode) else index.blank(s.value)
+            if isinstance(o, ox.Literal):
+                index.add(subject, quad.predicate.value, (o.value, o.language or ""))
+            else:
+                index.add(
+                    subject, quad.predicate.value, o.value if isinstance(o, ox.NamedNode) else index.blank(o.value)
+                )
 
 
 def _asserted(quads: Iterator[ox.Quad]) -> Iterator[ox.Quad]:
@@ -58,7 +71,7 @@ def _asserted(quads: Iterator[ox.Quad]) -> Iterator[ox.Quad]:
 def read_json_ld(text: str, base: str, index: Index) -> None:
     check_nesting(text)
     try:
-        index.add_quads(parser := ox.parse(text, ox.RdfFormat.JSON_LD, base_iri=base, lenient=True))
+        _add(index, parser := ox.parse(text, ox.RdfFormat.JSON_LD, base_iri=base, lenient=True))
     except SyntaxError as error:
         if "remote context" in error.msg:
             raise SyntaxError("its @context is in another document, which is never fetched. Paste it in") from error

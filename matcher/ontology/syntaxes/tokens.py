@@ -1,11 +1,10 @@
 """The words that the functional and Manchester syntaxes share."""
 
 import re
-from contextlib import suppress
-from urllib.parse import urljoin
 
 from matcher.ontology.index import Index, Text
-from matcher.ontology.vocabulary import BLANK, STANDARD_PREFIXES
+from matcher.ontology.syntaxes.references import expand, resolve
+from matcher.ontology.vocabulary import BLANK
 
 _TOKEN = re.compile(
     r"""(?:\s+|\#[^\r\n]*)*+
@@ -16,26 +15,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPE = re.compile(r"""\\(["'\\])""")
-_ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:")
 _NAME = re.compile(r"[\w:]")
-
-
-def resolve(iri: str, base: str) -> str:
-    """An absolute IRI. One that is too malformed to resolve stays as it is."""
-    if not _ABSOLUTE.match(iri):
-        if iri.startswith("#"):  # urljoin ignores bases such as urn:x.
-            return base.partition("#")[0] + iri
-        with suppress(ValueError):
-            return urljoin(base, iri) + "#" * iri.endswith("#")
-    return iri
-
-
-def expand(name: str, index: Index) -> str:
-    """The IRI of a prefixed name."""
-    prefix, local = name.split(":", 1) if ":" in name else ("", name)
-    if (namespace := index.prefixes.get(prefix) or STANDARD_PREFIXES.get(prefix)) is None:
-        raise SyntaxError(f"the prefix of {name!r:.60} is not declared")
-    return namespace + local
 
 
 class Tokens:

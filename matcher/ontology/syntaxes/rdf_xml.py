@@ -1,0 +1,114 @@
+"""RDF/XML, from elements that libxml2 has checked. Handing them on to an RDF parser would take a third longer."""
+
+from collections.abc import Iterable
+
+from lxml import etree
+
+from matcher.ontology.index import MAX_IRI_LENGTH, Index, Text
+from matcher.ontology.syntaxes.references import XML_BASE, XML_LANG, resolve
+from matcher.ontology.vocabulary import RDF
+
+_ABOUT, _RESOURCE, _DATATYPE, _TYPE = f"{{{RDF}}}about", f"{{{RDF}}}resource", f"{{{RDF}}}datatype", f"{RDF}type"
+_DESCRIPTION = f"{RDF}Description"
+_SYNTAX = ("about", "ID", "nodeID", "resource", "parseType", "datatype")
+# The first RDF specification allowed these without a namespace.
+_ROLES = {name: role for role in _SYNTAX for name in (role, f"{{{RDF}}}{role}")} | {XML_BASE: "base", XML_LANG: "lang"}
+
+_Tag = tuple[str, dict[str, list[str]] | None, dict[str, list[Text]] | None]
+Context = tuple[str, str]
+"""The base and the language that an element inherits."""
+
+
+class RdfXml:
+    def __init__(self, root: etree._Element, base: str, index: Index) -> None:
+        self.index, self.context = index, self._attributes(root, (base, ""))[0]
+        index.prefixes = {prefix or "": namespace for prefix, namespace in root.nsmap.items()}
+        self._tags: dict[object, _Tag] = {}
+
+    def add(self, elements: Iterable[etree._Element]) -> None:
+        """Some children of the root."""
+        for element in elements:
+            try:
+                self._node(element, self.context)
+            except SyntaxError as error:
+                raise SyntaxError(f"{error.msg}, in the element at line {element.sourceline}") from error
+
+    def _node(self, element: etree._Element, context: Context) -> str:
+        attributes = element.items()
+        if len(attributes) == 1 and attributes[0][0] == _ABOUT and attributes[0][1].startswith("http:"):
+            subject = attributes[0][1]
+        else:
+            context, syntax, facts = self._attributes(element, context)
+            subject = self._described(syntax, facts, context)
+        if (kind := (self._tags.get(element.tag) or self._new_tag(element))[0]) != _DESCRIPTION:
+            self.index.add(subject, _TYPE, kind)
+        self._properties(element, subject, context)
+        return subject
+
+    def _properties(self, element: etree._Element, subject: str, context: Context) -> None:
+        """Nearly all are a plain text or a plain link, which go straight into the index's tables."""
+        tags = self._tags
+        for child in element:
+            predicate, links, texts = tags.get(child.tag) or self._new_tag(child)
+            attributes = child.items()
+            if len(attributes) < 2 and not len(child):
+                name, value = attributes[0] if attributes else (_DATATYPE, "")
+                if name in (_DATATYPE, XML_LANG):
+                    if texts is not None:
+                        language = value.lower() if name == XML_LANG else "" if attributes else context[1]
+                        texts[subject].append((child.text or "", language))
+                    continue
+                if name == _RESOURCE and links is not None and value.startswith("http:"):
+                    links[subject].append(value)
+                    continue
+            self.index.add(subject, predicate, self._object(child, context))
+
+    def _object(self, element: etree._Element, context: Context) -> str | Text:
+        context, syntax, facts = self._attributes(element, context)
+        syntax.pop("ID", None)  # Here it names the statement.
+        parse_type = syntax.get("parseType")
+        if parse_type == "Resource":
+            self._properties(element, node := self.index.blank(), context)
+            return node
+        if parse_type == "Collection":
+            return self.index.add_list([self._node(child, context) for child in element])
+        if parse_type or (len(element) and (element.text or "").strip()):
+            markup = (etree.tostring(child, encoding="unicode") for child in element)
+            return "".join([element.text or "", *markup]), ""
+        if len(element) > 1:
+            raise SyntaxError(f"<{etree.QName(element).localname}> holds {len(element)} nodes, but may hold only one")
+        if len(element):
+            return self._node(element[0], context)
+        if "resource" in syntax or "nodeID" in syntax or (facts and not (element.text or "").strip()):
+            return self._described(syntax, facts, context)
+        return element.text or "", "" if "datatype" in syntax else context[1]
+
+    def _attributes(
+        self, element: etree._Element, context: Context
+    ) -> tuple[Context, dict[str, str], list[tuple[str, str]]]:
+        """The context inside the element, its attributes that are syntax, and those that are statements."""
+        syntax, facts = {}, []
+        for name, value in element.items():
+            if name in _ROLES:
+                syntax[_ROLES[name]] = value
+            elif name.startswith("{") and not name.startswith("{http://www.w3.org/XML/"):
+                facts.append((name[1:].replace("}", "", 1), value))
+        if "base" in syntax or "lang" in syntax:
+            context = resolve(syntax.get("base", ""), context[0]), syntax.get("lang", context[1]).lower()
+        return context, syntax, facts
+
+    def _described(self, syntax: dict[str, str], facts: list[tuple[str, str]], context: Context) -> str:
+        reference = syntax.get("about", syntax.get("resource", f"#{syntax['ID']}" if "ID" in syntax else None))
+        node = self.index.blank(syntax.get("nodeID", "")) if reference is None else resolve(reference, context[0])
+        self.index.check_length(node)
+        for predicate, value in facts:
+            self.index.add(node, predicate, resolve(value, context[0]) if predicate == _TYPE else (value, context[1]))
+        return node
+
+    def _new_tag(self, element: etree._Element) -> _Tag:
+        tag = str(element.tag)
+        if not tag.startswith("{") or len(tag) > MAX_IRI_LENGTH:
+            raise SyntaxError(f"<{tag:.60}> has no usable namespace")
+        iri = tag[1:].replace("}", "", 1)
+        self._tags[tag] = iri, *self.index.tables(iri)
+        return self._tags[tag]

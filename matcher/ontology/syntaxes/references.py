@@ -1,0 +1,29 @@
+"""From relative IRIs and prefixed names to whole IRIs."""
+
+import re
+from contextlib import suppress
+from urllib.parse import urljoin
+
+from matcher.ontology.index import Index
+from matcher.ontology.vocabulary import STANDARD_PREFIXES
+
+XML_BASE, XML_LANG = "{http://www.w3.org/XML/1998/namespace}base", "{http://www.w3.org/XML/1998/namespace}lang"
+_ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:")
+
+
+def resolve(iri: str, base: str) -> str:
+    """An absolute IRI. One that is too malformed to resolve stays as it is."""
+    if not iri or iri.startswith("#"):  # urljoin ignores bases such as urn:x.
+        return base.partition("#")[0] + iri
+    if not _ABSOLUTE.match(iri):
+        with suppress(ValueError):
+            return urljoin(base, iri).removesuffix("#") + "#" * iri.endswith("#")
+    return iri
+
+
+def expand(name: str, index: Index) -> str:
+    """The IRI of a prefixed name."""
+    prefix, local = name.split(":", 1) if ":" in name else ("", name)
+    if (namespace := index.prefixes.get(prefix) or STANDARD_PREFIXES.get(prefix)) is None:
+        raise SyntaxError(f"the prefix of {name!r:.60} is not declared")
+    return namespace + local
