@@ -247,3 +247,14 @@ def test_real_rdfxml_as_rdflib_reads_it(shared, name):
 def test_an_archive_of_several_ontologies_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"2 files .*'other.obo'"):
         read(tmp_path, zipped(write(HEART, "xml"), "other.obo"))
+
+
+def test_obographs_never_drops_a_node_for_its_type_in_silence(tmp_path):
+    text = write(HEART, "obographs")
+    assert model(read(tmp_path, text.replace('"CLASS"', '"class "'))) == model(read(tmp_path, text))
+    with pytest.raises(InputError, match=r"EX_1.*unknown type 'TERM'"):
+        read(tmp_path, text.replace('"CLASS"', '"TERM"'))
+
+
+def test_decomposed_accents_are_read_as_composed(tmp_path):
+    assert read(tmp_path, write([Class(1, "cafe\u0301")], "obo")).labels[0][0].text == "caf\xe9"

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -30,7 +31,7 @@ def labels_of(index: Index, entities: Sequence[str], properties: Labels) -> tupl
         for iri, texts in _texts(index, predicate):
             if (labels := found.get(iri)) is not None:
                 for raw, language in texts:
-                    text = _plain(raw) if "<" in raw or "\r" in raw else raw.strip()
+                    text = _plain(raw) if "<" in raw or "\r" in raw or not raw.isascii() else raw.strip()
                     if text and not (text[-3:].isdigit() and _is_own_code(text, iri)):
                         labels.append(new(Label, (kind, text, language)))
     ordered = {iri: tuple(sorted(set(labels)) if len(labels) > 1 else labels) for iri, labels in found.items()}
@@ -93,4 +94,4 @@ def _is_own_code(text: str, iri: str) -> bool:
 
 def _plain(text: str) -> str:
     inner = "<" in text and _WRAPPED.search(text)
-    return (html.unescape(inner[1]) if inner else text).replace("\r\n", "\n").strip()
+    return unicodedata.normalize("NFC", html.unescape(inner[1]) if inner else text).replace("\r\n", "\n").strip()

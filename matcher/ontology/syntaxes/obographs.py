@@ -106,8 +106,10 @@ def read_obographs(text: str, base: str, index: Index) -> None:
 
 def _add_node(index: Index, node: _Node) -> None:
     subject, meta = obo_iri(node.id), node.meta or _Meta()
-    if kind := _KINDS.get(node.property_type or node.type or ""):
-        add_axiom(index, Term("Declaration", [Term(kind, [subject])]))
+    if (kind := (node.property_type or node.type or "").strip().upper()) in _KINDS:
+        add_axiom(index, Term("Declaration", [Term(_KINDS[kind], [subject])]))
+    elif kind not in ("", "PROPERTY"):
+        raise SyntaxError(f"the node {node.id!r:.100} has the unknown type {kind!r:.40}")
     values = [
         (f"{RDFS}label", node.lbl),
         (f"{OWL}deprecated", meta.deprecated),
@@ -123,7 +125,7 @@ def _add_node(index: Index, node: _Node) -> None:
 
 
 def _axioms(graph: _Graph) -> list[Term]:
-    classes = {node.id for node in graph.nodes if node.type == "CLASS"}
+    classes = {node.id for node in graph.nodes if (node.type or "").strip().upper() == "CLASS"}
     axioms = []
     for edge in graph.edges:
         one, other = obo_iri(edge.sub), obo_iri(edge.obj)
