@@ -1,13 +1,11 @@
 """Every number that matters, and the presets. docs/settings.md describes each for users."""
 
-import tomllib
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-import msgspec
 from msgspec import Meta
 
-from alignment_format.files import InputError, Location, local_path, open_input
+from alignment_format.files import InputError
+from matcher.section import Config, Section
 
 Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[int, Meta(ge=1)]
@@ -43,10 +41,6 @@ _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 _NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
 _FMA = "http://purl.org/sig/ont/fma/"
 _EFO = "http://www.ebi.ac.uk/efo/"
-
-
-class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A table of the settings file."""
 
 
 class Labels(Section, frozen=True):
@@ -202,26 +196,6 @@ class Settings(Section, frozen=True):
     competition: Competition = Competition()
     judge: Judge = Judge()
 
-    def changed(self, changes: Mapping[str, Any], origin: str = "the settings") -> "Settings":
-        """A checked copy, with changes shaped like the settings file. None leaves a value as it is."""
-        try:
-            return msgspec.convert(_merged(msgspec.to_builtins(self), changes), Settings)
-        except msgspec.ValidationError as error:
-            problem = str(error).replace("`$.", "`")
-            raise InputError(
-                f"In {origin}: {problem}. docs/settings.md lists the settings and their values."
-            ) from error
-
-
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in changes.items():
-        if isinstance(value, Mapping) and isinstance(base.get(key), Mapping):
-            merged[key] = _merged(base[key], value)
-        elif value is not None:
-            merged[key] = value
-    return merged
-
 
 def _baseline(scorer: StageName, threshold: float) -> Settings:
     return Settings(stages=("subword-index", "string-match", scorer, "best-per-class"), threshold=threshold)
@@ -251,16 +225,8 @@ PRESETS = {
 }
 
 
-def load_settings(preset: str = "default", config: Location | None = None) -> Settings:
-    """A preset, changed by a TOML file if one is given."""
+def load_settings(preset: str = "default", config: Config = None) -> Settings:
+    """A preset, changed by a configuration if one is given."""
     if preset not in PRESETS:
         raise InputError(f"There is no preset {preset!r}. Choose one of: {', '.join(PRESETS)}.")
-    if config is None:
-        return PRESETS[preset]
-    path = local_path(config)
-    with open_input(path) as stream:
-        try:
-            changes = tomllib.loads(stream.read().decode("utf-8-sig"))
-        except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-            raise InputError(f"{path} is not TOML in UTF-8: {error}. docs/settings.md has an example.") from error
-    return PRESETS[preset].changed(changes, str(path))
+    return PRESETS[preset].configured(config)

@@ -2,5 +2,17 @@
 
 from alignment_format import Alignment, Correspondence, InputError, read_alignment, write_alignment
 from synomap.api import evaluate, match
+from synomap.terms import place_terms, pretrain, score_synonyms
 
-__all__ = ["Alignment", "Correspondence", "InputError", "evaluate", "match", "read_alignment", "write_alignment"]
+__all__ = [
+    "Alignment",
+    "Correspondence",
+    "InputError",
+    "evaluate",
+    "match",
+    "place_terms",
+    "pretrain",
+    "read_alignment",
+    "score_synonyms",
+    "write_alignment",
+]

@@ -13,7 +13,7 @@ import synomap
 from alignment_format import InputError
 from matcher.arrays import sigmoid
 from matcher.bert.batches import scoring_batches, training_batches
-from matcher.bert.training import Schedule, train
+from matcher.bert.training import Lesson, Schedule, train
 from matcher.candidates.subwords import best_by_idf
 from matcher.pipeline import run
 from matcher.progress import silent
@@ -59,7 +59,8 @@ def test_training_keeps_the_checkpoint_with_the_lowest_validation_loss():
         seen.append(model.bias.item())
         return [0.9, 0.2, 0.5, 0.7][len(seen) - 1]
 
-    train(model, [None] * 8, lambda _: model.bias.sum(), validation_loss, 2, Training(learning_rate=0.1), silent)
+    lesson = Lesson("test", model, [np.arange(1)] * 8, lambda _: model.bias.sum(), validation_loss, 2)
+    train(lesson, Training(learning_rate=0.1), 0, silent)
     assert len(set(seen)) == 4
     assert model.bias.item() == seen[1]
 

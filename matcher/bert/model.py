@@ -14,20 +14,26 @@ from matcher import settings
 from matcher.arrays import Floats, Ints
 from matcher.bert.batches import scoring_batches, training_batches
 from matcher.bert.hardware import pick_device, pick_dtype
-from matcher.bert.training import Schedule, train
+from matcher.bert.training import Lesson, Schedule, train
 from matcher.progress import Progress, silent
 
 _CLASSES = {0: "not_synonym", 1: "synonym"}
 
 
 class Bert:
-    def __init__(self, options: settings.Bert, seed: int) -> None:
+    def __init__(self, options: settings.Bert, seed: int, new: tuple[Any, Any] | None = None) -> None:
+        """Load the model that the options name, unless a new tokenizer and network are given."""
+        # A new head is expected, so the report on it is noise.
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         self.options, self.seed = options, seed
         self.device = pick_device(options.device)
         self.dtype = pick_dtype(options.precision, self.device)
         torch.manual_seed(seed)
-        self.tokenizer, self.network = _load(options.model)
+        self.tokenizer, self.network = new or _load(options.model)
         self.network.to(self.device).eval()
+        if self.device.type == "cpu":  # The fused kernel's backward pass is slow on short bfloat16 sequences.
+            self.network.set_attn_implementation("eager")
         self.max_tokens = min(
             options.max_tokens, self.tokenizer.model_max_length, self.network.config.max_position_embeddings
         )
@@ -51,26 +57,37 @@ class Bert:
         if not schedule.steps:
             return
         rng = np.random.default_rng(self.seed)
-        torch.manual_seed(self.seed)
         self.network.get_input_embeddings().requires_grad_(options.tune_embeddings)
         lengths = self._pair_lengths(texts, corpus[:, 0], corpus[:, 1])
         batches = training_batches(lengths, options.batch_size, schedule.steps, rng)
         held_out = rng.permutation(validation)[: schedule.validation_pairs]
 
-        def loss(batch: Ints) -> torch.Tensor:
-            left, right, synonyms = corpus[batch].T
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
-                logits = self.network(**self._encode(texts, left, right)).logits
-            return torch.nn.functional.cross_entropy(logits.float(), torch.tensor(synonyms, device=self.device))
+        lesson = Lesson(
+            "Fine-tuning",
+            self.network,
+            batches,
+            lambda batch: self.loss(texts, corpus[batch]),
+            (lambda: self.validation_loss(texts, held_out)) if len(held_out) else None,
+            schedule.validate_every,
+        )
+        train(lesson, options, self.seed, progress)
+        self.mark_trained()
 
-        def validation_loss() -> float:
-            log_odds = self.judge(texts, held_out[:, 0], held_out[:, 1], silent)
-            return float(np.logaddexp(0, np.where(held_out[:, 2] == 1, -log_odds, log_odds)).mean())
-
-        validate = validation_loss if len(held_out) else None
-        train(self.network, batches, loss, validate, schedule.validate_every, options, progress)
+    def mark_trained(self) -> None:
         self.network.config.id2label = dict(_CLASSES)
         self.network.config.label2id = {name: number for number, name in _CLASSES.items()}
+
+    def mixed_precision(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+
+    def loss(self, texts: Sequence[str], corpus: Ints) -> torch.Tensor:
+        left, right, synonyms = corpus.T
+        with self.mixed_precision():
+            logits = self.network(**self.encode(texts, left, right)).logits
+        return torch.nn.functional.cross_entropy(logits.float(), torch.tensor(synonyms, device=self.device))
+
+    def validation_loss(self, texts: Sequence[str], corpus: Ints) -> float:
+        return cross_entropy(self.judge(texts, corpus[:, 0], corpus[:, 1], silent), corpus[:, 2])
 
     @torch.inference_mode()
     def judge(self, texts: Sequence[str], left: Ints, right: Ints, progress: Progress) -> Floats:
@@ -78,7 +95,7 @@ class Bert:
         network, log_odds = self._for_inference(), np.empty(len(left))
         batches = scoring_batches(self._pair_lengths(texts, left, right), self.options.batch_tokens)
         for batch in progress(batches, "Scoring label pairs"):
-            logits = network(**self._encode(texts, left[batch], right[batch])).logits.float()
+            logits = network(**self.encode(texts, left[batch], right[batch])).logits.float()
             log_odds[batch] = (logits[:, 1] - logits[:, 0]).cpu().numpy()
         return log_odds
 
@@ -89,10 +106,7 @@ class Bert:
         vectors = np.empty((len(texts), encoder.config.hidden_size), np.float32)
         lengths = np.array([len(tokens) + 2 for tokens in self.tokenise(texts)])
         for batch in progress(scoring_batches(lengths, self.options.batch_tokens), "Embedding labels"):
-            inputs = self._encode(texts, batch)
-            states, mask = encoder(**inputs).last_hidden_state.float(), inputs["attention_mask"][..., None]
-            pooled = states[:, 0] if pooling == "cls" else (states * mask).sum(1) / mask.sum(1)
-            vectors[batch] = pooled.cpu().numpy()
+            vectors[batch] = pooled(encoder, self.encode(texts, batch), pooling).cpu().numpy()
         return vectors
 
     def save(self, folder: Path) -> None:
@@ -119,20 +133,28 @@ class Bert:
         return network
 
     def _pair_lengths(self, texts: Sequence[str], left: Ints, right: Ints) -> Ints:
-        used, lengths = np.union1d(left, right), np.zeros(len(texts), np.int64)
-        lengths[used] = [len(tokens) for tokens in self.tokenise([texts[i] for i in used])]
-        return np.minimum(lengths[left] + lengths[right] + 3, self.max_tokens)
+        used, which = np.unique(np.concatenate([left, right]), return_inverse=True)
+        lengths = np.array([len(tokens) for tokens in self.tokenise([texts[i] for i in used])], np.int64)
+        total: Ints = lengths[which].reshape(2, -1).sum(axis=0)
+        return np.minimum(total + 3, self.max_tokens)
 
-    def _encode(self, texts: Sequence[str], *columns: Ints) -> dict[str, torch.Tensor]:
+    def encode(self, texts: Sequence[str], *columns: Ints) -> dict[str, torch.Tensor]:
         batch = ([texts[i] for i in column.tolist()] for column in columns)
         encoded = self.tokenizer(*batch, padding=True, truncation=True, max_length=self.max_tokens)
         return {name: torch.from_numpy(np.array(rows)).to(self.device) for name, rows in encoded.items()}
 
 
+def pooled(encoder: Any, inputs: dict[str, torch.Tensor], pooling: Literal["mean", "cls"]) -> torch.Tensor:
+    states: torch.Tensor = encoder(**inputs).last_hidden_state.float()
+    mask = inputs["attention_mask"][..., None]
+    return states[:, 0] if pooling == "cls" else (states * mask).sum(1) / mask.sum(1)
+
+
+def cross_entropy(log_odds: Floats, synonyms: Ints) -> float:
+    return float(np.logaddexp(0, np.where(synonyms == 1, -log_odds, log_odds)).mean())
+
+
 def _load(name: str) -> tuple[Any, Any]:
-    # A new head is expected, so the report on it is noise.
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     try:
         network = transformers.AutoModelForSequenceClassification.from_pretrained(
             name, num_labels=2, ignore_mismatched_sizes=True, dtype=torch.float32, trust_remote_code=False
@@ -146,6 +168,6 @@ def _load(name: str) -> tuple[Any, Any]:
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise InputError(
             f"Cannot load the model {name!r}: {cause}. "
-            "Give --model a Hugging Face name or a model folder, or use --preset fast, which needs no model."
+            "Give a Hugging Face name or a model folder. To match without a model, use --preset fast."
         ) from error
     return tokenizer, network

@@ -2,14 +2,16 @@
 
 import gzip
 import lzma
+import shutil
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase, BufferedReader
+from functools import cached_property
+from io import BufferedIOBase, BufferedReader, RawIOBase
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from alignment_format.files import InputError, open_input
 
@@ -17,37 +19,58 @@ from alignment_format.files import InputError, open_input
 FREE_BYTES, MAX_RATIO, MAX_BYTES = 32 << 20, 200, 8 << 30
 
 _GZIP, _XZ, _ZIP = b"\x1f\x8b", b"\xfd7zXZ\0", b"PK\x03\x04"
+_DAMAGED = (zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _ONTOLOGY_SUFFIXES = {".owl", ".rdf", ".ttl", ".n3", ".nt", ".jsonld", ".owx", ".ofn", ".omn", ".obo"}
+
+
+@contextmanager
+def open_stream(path: Path) -> Iterator[BufferedReader]:
+    """The content, unpacked as it is read."""
+    with open_input(path) as packed:
+        is_packed = packed.peek(1).startswith((_GZIP, _XZ, _ZIP))
+        yield BufferedReader(_Unpacked(packed, path), 1 << 20) if is_packed else packed
 
 
 @contextmanager
 def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
     """The content, unpacked in full first, so that a bomb is refused before anything is parsed."""
-    with open_input(path) as packed:
-        if not packed.peek(1).startswith((_GZIP, _XZ, _ZIP)):
-            yield packed
+    with open_stream(path) as stream:
+        if not isinstance(stream.raw, _Unpacked):
+            yield stream
             return
         with tempfile.TemporaryFile() as plain:
-            try:
-                with _unpacking(packed, path) as stream:
-                    while chunk := stream.read(1 << 20):
-                        # A pipe cannot say how far it has been read.
-                        earned = MAX_RATIO * packed.tell() if packed.seekable() else 0
-                        if plain.tell() + len(chunk) > min(FREE_BYTES + earned, MAX_BYTES):
-                            raise InputError(
-                                f"{path} unpacks to over {MAX_RATIO} times its size, or over {MAX_BYTES >> 30} GiB. "
-                                "If you trust it, unpack it first."
-                            )
-                        plain.write(chunk)
-            except InputError:
-                raise
-            except (OSError, EOFError, ValueError, RuntimeError, MemoryError, *_DAMAGED) as error:
-                raise InputError(f"Cannot unpack {path}: {error}. Check that it is whole.") from error
+            shutil.copyfileobj(stream, plain)
             plain.seek(0)
             yield plain
 
 
-_DAMAGED = (zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+class _Unpacked(RawIOBase):
+    def __init__(self, packed: BufferedReader, path: Path) -> None:
+        self.packed, self.path, self.size = packed, path, 0
+
+    @cached_property
+    def stream(self) -> IO[bytes] | BufferedIOBase:
+        return _unpacking(self.packed, self.path)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            chunk = self.stream.read(len(buffer))
+        except InputError:
+            raise
+        except (OSError, EOFError, ValueError, RuntimeError, MemoryError, *_DAMAGED) as error:
+            raise InputError(f"Cannot unpack {self.path}: {error}. Check that it is whole.") from error
+        self.size += len(chunk)
+        earned = MAX_RATIO * self.packed.tell() if self.packed.seekable() else 0  # A pipe cannot say how far it is.
+        if self.size > min(FREE_BYTES + earned, MAX_BYTES):
+            raise InputError(
+                f"{self.path} unpacks to over {MAX_RATIO} times its size, or over {MAX_BYTES >> 30} GiB. "
+                "If you trust it, unpack it first."
+            )
+        buffer[: len(chunk)] = chunk
+        return len(chunk)
 
 
 def _unpacking(packed: BufferedReader, path: Path) -> IO[bytes] | BufferedIOBase:

@@ -1,0 +1,47 @@
+"""Typed settings, and changing them from a file or from options."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import Any, Self
+
+import msgspec
+
+from alignment_format.files import InputError, Location, local_path, open_input
+
+Config = Location | Mapping[str, Any] | None
+"""A TOML file, or a dictionary of the same shape."""
+
+
+class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of a settings file."""
+
+    def changed(self, changes: Mapping[str, Any], origin: str = "the settings") -> Self:
+        """A checked copy, with changes shaped like the settings file. None leaves a value as it is."""
+        try:
+            return msgspec.convert(_merged(msgspec.to_builtins(self), changes), type(self))
+        except msgspec.ValidationError as error:
+            problem = str(error).replace("`$.", "`")
+            raise InputError(
+                f"In {origin}: {problem}. docs/settings.md lists the settings and their values."
+            ) from error
+
+    def configured(self, config: Config) -> Self:
+        if config is None or isinstance(config, Mapping):
+            return self.changed(config) if config else self
+        path = local_path(config)
+        with open_input(path) as stream:
+            try:
+                changes = tomllib.loads(stream.read().decode("utf-8-sig"))
+            except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+                raise InputError(f"{path} is not TOML in UTF-8: {error}. docs/settings.md has an example.") from error
+        return self.changed(changes, str(path))
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        if isinstance(value, Mapping) and isinstance(base.get(key), Mapping):
+            merged[key] = _merged(base[key], value)
+        elif value is not None:
+            merged[key] = value
+    return merged

@@ -1,0 +1,111 @@
+"""What a trained model is worth, on concepts that it never saw."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from rapidfuzz import fuzz, process
+from rapidfuzz.utils import default_process
+
+from matcher.arrays import Floats, Ints
+from matcher.bert.model import Bert
+from matcher.progress import Progress
+from matcher.ubert.examples import KINDS, Pool
+from matcher.ubert.metrics import Metrics, best_f1_threshold
+from matcher.ubert.placement import NEW, Candidates, Placer
+from matcher.ubert.split import Split, families
+from matcher.ubert.terminology import Terminology
+
+Scorer = Callable[[Ints, Ints], Floats]
+"""From pairs of texts to scores."""
+
+_TESTED = [KINDS.index(kind) for kind in ("synonym", "close", "random")]
+_NEGATIVES = {"all": [0, 1, 2], "close": [0, 1], "random": [0, 2]}
+_NEW_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Placing:
+    terms: int
+    new_terms: int
+    top_1: float
+    """Of the terms whose concept exists, the share for which it comes first."""
+    new_f1: float
+
+
+def held_out_pairs(part: Terminology, anchors: int, rng: np.random.Generator) -> Ints:
+    """For each anchor, a corpus row with a synonym, one with a close negative and one with a random negative."""
+    pool = Pool(part)
+    return pool.corpus(pool.draw(min(anchors, len(part)), rng))[:, _TESTED]
+
+
+def string_similarities(terminology: Terminology, pool: Pool) -> dict[str, Scorer]:
+    def terms(numbers: Ints) -> list[str]:
+        return [terminology.texts[i] for i in numbers]
+
+    def edit_similarity(left: Ints, right: Ints) -> Floats:
+        return process.cpdist(terms(left), terms(right), scorer=fuzz.token_sort_ratio, processor=default_process)
+
+    return {
+        "trigram TF-IDF": lambda left, right: pool.index.cosines(terms(left), terms(right)),
+        "edit similarity": edit_similarity,
+    }
+
+
+def pair_metrics(scorer: Scorer, validation: Ints, test: Ints) -> dict[str, Metrics]:
+    """For all, close and random negatives, at the threshold with the best F1 on the validation pairs."""
+    tuning, scores = (scorer(*pairs.reshape(-1, 3).T[:2]).reshape(len(pairs), -1) for pairs in (validation, test))
+    threshold = best_f1_threshold(tuning.ravel(), validation[..., 2].ravel() == 1)
+    return {
+        name: Metrics.of(scores[:, kinds].ravel(), test[:, kinds, 2].ravel() == 1, threshold)
+        for name, kinds in _NEGATIVES.items()
+    }
+
+
+def fit_and_test_placing(
+    terminology: Terminology, parts: Split, bert: Bert, count: int, rng: np.random.Generator, progress: Progress
+) -> dict[str, Placing]:
+    """Fit the model's placer on validation terms, then place test terms with it and by spelling alone."""
+    family = families(terminology)
+    unambiguous = np.bincount(family)[family] == 1
+
+    def exercise(part: Terminology) -> tuple[Candidates, Ints, Ints]:
+        terms, rest, answers = _hold_out(terminology, part.where(unambiguous[part.concept]), count, rng)
+        candidates = Candidates.of(terms, rest, bert, progress)
+        return candidates, candidates.concepts(rest), answers
+
+    candidates, concepts, answers = exercise(parts.validation)
+    if not len(answers):
+        return {}
+    placer = Placer().fitted(candidates, (concepts == answers[:, None]) & (concepts != NEW), answers == NEW)
+    placer.store_in(bert)
+    candidates, concepts, answers = exercise(parts.test)
+    if not len(answers):
+        return {}
+    is_new, probabilities, unlike = answers == NEW, placer.probabilities(candidates), -candidates.cosine.max(axis=1)
+
+    def placing(scores: Floats, novelty: Floats, threshold: float) -> Placing:
+        chosen = concepts[np.arange(len(answers)), scores.argmax(axis=1)]
+        top_1 = float((chosen == answers)[~is_new].mean())
+        return Placing(len(answers), int(is_new.sum()), top_1, Metrics.of(novelty, is_new, threshold).f1)
+
+    return {
+        "UBERT": placing(probabilities[:, :-1], probabilities[:, -1], placer.threshold),
+        "trigram TF-IDF": placing(candidates.cosine, unlike, best_f1_threshold(unlike, is_new)),
+    }
+
+
+def _hold_out(
+    terminology: Terminology, part: Terminology, count: int, rng: np.random.Generator
+) -> tuple[list[str], Terminology, Ints]:
+    """One term from each of some concepts, the terminology without them, and where they belong.
+
+    A fifth of those concepts go altogether.
+    """
+    _, start, size = np.unique(part.concept, return_index=True, return_counts=True)
+    chosen = rng.permutation(np.flatnonzero(size > 1))[:count]
+    rows = start[chosen] + rng.integers(size[chosen])
+    answers, gone = part.concept[rows], part.concept[rows[: int(_NEW_SHARE * len(rows))]]
+    answers[: len(gone)] = NEW
+    kept = ~(np.isin(terminology.text, part.text[rows]) | np.isin(terminology.concept, gone))
+    return part.terms(rows), terminology.where(kept), answers

@@ -1,0 +1,87 @@
+"""Reading a terminology from the UMLS's MRCONSO.RRF and from ontologies."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from alignment_format.files import InputError, Location, local_path
+from matcher.ontology import LabelKind, read_ontology
+from matcher.ontology.archives import open_stream
+from matcher.settings import Labels
+from matcher.ubert.settings import Umls
+from matcher.ubert.terminology import Atom, Terminology
+
+_RRF_START = re.compile(rb"(\xef\xbb\xbf)?\s*\w+\|\w*\|")
+MAX_LINE = 50_000_000
+_FIELDS = 18
+_CUI, _LAT, _TS, _STT, _ISPREF, _SAB, _STR, _SUPPRESS = 0, 1, 2, 4, 6, 11, 14, 16
+
+
+def read_terminology(sources: Sequence[Location], umls: Umls, labels: Labels) -> Terminology:
+    """Files are told apart by content. Terms with one CUI or IRI are one concept, in whichever file they stand."""
+    paths = [local_path(source) for source in sources]
+    if not paths:
+        raise InputError("There is no terminology. Give MRCONSO.RRF or an ontology.")
+    readers = [_atoms(path, umls) if _is_rrf(path) else _labels(path, labels) for path in paths]
+    terminology = Terminology.of(chain.from_iterable(readers))
+    if not len(terminology):
+        raise InputError(f"There are no terms in {', '.join(map(str, paths))}. Check the label properties.")
+    return terminology
+
+
+def _is_rrf(path: Path) -> bool:
+    with open_stream(path) as stream:
+        return bool(_RRF_START.match(stream.peek(64)))
+
+
+def _labels(path: Path, properties: Labels) -> Iterator[Atom]:
+    ontology = read_ontology(path, properties)
+    for iri, labels in zip(ontology.entities, ontology.labels, strict=True):
+        for label in labels:
+            if label.kind < LabelKind.NARROW:
+                yield Atom(iri, label.text, label.kind == LabelKind.PREFERRED)
+
+
+def _atoms(path: Path, umls: Umls) -> Iterator[Atom]:
+    languages, vocabularies = ({name.upper() for name in names} for names in (umls.languages, umls.vocabularies))
+    present, kept = set[tuple[str, str]](), 0
+    for number, line in text_lines(path):
+        fields = line.split("|")
+        if len(fields) != _FIELDS + 1:
+            raise InputError(
+                f"{path}, line {number}: there are {len(fields) - 1} fields, and MRCONSO.RRF has {_FIELDS}, each "
+                "ending in |. Check that it is that file and is whole; join one that came in parts."
+            )
+        present.add((fields[_LAT], fields[_SAB]))
+        if (
+            (not languages or fields[_LAT] in languages)
+            and (not vocabularies or fields[_SAB].upper() in vocabularies)
+            and (umls.suppressed or fields[_SUPPRESS] == "N")
+        ):
+            kept += 1
+            yield Atom(fields[_CUI], fields[_STR], (fields[_TS], fields[_STT], fields[_ISPREF]) == ("P", "PF", "Y"))
+    found_languages, found_vocabularies = ({each[i].upper() for each in present} for i in (0, 1))
+    if not kept or not vocabularies <= found_vocabularies:
+        raise InputError(
+            f"The filters ask for atoms that {path} does not have. Its languages are "
+            f"{', '.join(sorted(found_languages))}, and its vocabularies {', '.join(sorted(found_vocabularies))}."
+        )
+
+
+def text_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines that hold something, with their numbers."""
+    with open_stream(path) as stream:
+        try:
+            text = io.TextIOWrapper(stream, "utf-8-sig")
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), 1):
+                if len(line) == MAX_LINE or "\0" in line:
+                    raise InputError(f"{path}, line {number} is not UTF-8 text, or is over {MAX_LINE:,} long.")
+                if not line.isspace():
+                    yield number, line
+        except UnicodeDecodeError as error:
+            raise InputError(
+                f"{path} is not text in UTF-8. Save it as UTF-8; in a spreadsheet, as 'CSV UTF-8'."
+            ) from error

@@ -1,0 +1,82 @@
+"""Synonymy prediction (SP) by UBERT, which reads both terms at once, and by the Siamese model that it replaced."""
+
+import copy
+
+import numpy as np
+import torch
+
+from matcher.arrays import Floats, Ints, row_dots, unit
+from matcher.bert.batches import scoring_batches
+from matcher.bert.model import Bert, cross_entropy, pooled
+from matcher.bert.training import Lesson
+from matcher.progress import silent
+from matcher.ubert.examples import IS_SYNONYM, Examples
+
+_CHECKS = 10
+
+
+def synonymy_lesson(bert: Bert, examples: Examples, validation: Ints) -> Lesson:
+    texts = examples.terminology.texts
+
+    def loss(batch: Ints) -> torch.Tensor:
+        corpus = examples.pool.corpus(batch).reshape(-1, 3)
+        parts = _by_length(bert, [texts[left] + texts[right] for left, right, _ in corpus.tolist()])
+        return torch.stack([bert.loss(texts, corpus[part]) * len(part) for part in parts]).sum() / len(corpus)
+
+    return Lesson(
+        "Synonymy prediction",
+        bert.network,
+        examples,
+        loss,
+        lambda: bert.validation_loss(texts, validation),
+        -(-len(examples) // _CHECKS),
+    )
+
+
+def _by_length(bert: Bert, texts: list[str]) -> list[Ints]:
+    """A batch in a few parts. One partner can be ten times as long as the rest, and on a CPU padding costs time."""
+    lengths = np.fromiter(map(len, texts), np.int64)
+    return scoring_batches(lengths, int(lengths.sum() * 0.7)) if bert.device.type == "cpu" else [np.arange(len(texts))]
+
+
+class Siamese(torch.nn.Module):
+    """A copy of the encoder embeds each term alone, and the cosine gives the log-odds."""
+
+    def __init__(self, bert: Bert) -> None:
+        super().__init__()
+        self.bert = copy.copy(bert)
+        self.network = self.bert.network = copy.deepcopy(bert.network)
+        self.line = torch.nn.Parameter(torch.tensor([1.0, 0.7], device=bert.device))
+
+    def log_odds(self, cosines: torch.Tensor) -> torch.Tensor:
+        return 10 * self.line[0] * (cosines - self.line[1])
+
+    @torch.no_grad()
+    def judge(self, texts: list[str], left: Ints, right: Ints) -> Floats:
+        used, which = np.unique(np.concatenate([left, right]), return_inverse=True)
+        vectors = unit(self.bert.embed([texts[i] for i in used], "mean", silent))
+        cosines = torch.from_numpy(row_dots(vectors, *which.reshape(2, -1)))
+        return self.log_odds(cosines.to(self.bert.device)).cpu().numpy()
+
+    def lesson(self, examples: Examples, validation: Ints) -> Lesson:
+        bert, texts = self.bert, examples.terminology.texts
+
+        def loss(batch: Ints) -> torch.Tensor:
+            rows = np.column_stack([batch[:, 0], examples.pool.partners(batch)])
+            terms = examples.pool.terminology.terms(rows.ravel())
+            parts = _by_length(bert, terms)
+            with bert.mixed_precision():
+                vectors = torch.cat([pooled(self.network.base_model, bert.encode(terms, p), "mean") for p in parts])
+            vectors = vectors[np.argsort(np.concatenate(parts))].reshape(*rows.shape, -1)
+            log_odds = self.log_odds(torch.cosine_similarity(vectors[:, :1], vectors[:, 1:], dim=-1))
+            synonyms = torch.tensor(IS_SYNONYM).to(log_odds).expand_as(log_odds)
+            return torch.nn.functional.binary_cross_entropy_with_logits(log_odds, synonyms)
+
+        return Lesson(
+            "Siamese baseline",
+            self,
+            examples,
+            loss,
+            lambda: cross_entropy(self.judge(texts, validation[:, 0], validation[:, 1]), validation[:, 2]),
+            -(-len(examples) // _CHECKS),
+        )

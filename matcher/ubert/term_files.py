@@ -1,0 +1,51 @@
+"""Lists of terms and of term pairs, as an editor or a spreadsheet saves them."""
+
+import csv
+import re
+from pathlib import Path
+
+from alignment_format.files import InputError, Location, local_path
+from matcher.ontology.labels import lower_case
+from matcher.ubert.sources import text_lines
+
+_HEADING = re.compile(r"(new[ _])?(term|label|name|string|synonym)s?([ _]?[12ab])?", re.IGNORECASE)
+
+
+def read_terms(location: Location, columns: int) -> list[list[str]]:
+    """Rows of so many terms, without the blank rows and the heading."""
+    path = local_path(location)
+    lines, rows = list(text_lines(path)), []
+    delimiter = _delimiter(path, lines[0][1] if lines else "", columns)
+    for number, line in lines:
+        if cells := _cells(line, delimiter, f"{path}, line {number}"):
+            if len(cells) != columns or not all(map(lower_case, cells)):
+                expected = "one term" if columns == 1 else f"two terms, separated by {delimiter!r}"
+                raise InputError(
+                    f"{path}, line {number}: expected {expected}, but found {cells[:4]}. "
+                    "Remove other columns, and quote a term that holds the separator."
+                )
+            rows.append(cells)
+    if rows and all(map(_HEADING.fullmatch, rows[0])):
+        del rows[0]
+    if not rows:
+        raise InputError(f"{path} holds no terms. Check that it was saved in full.")
+    return rows
+
+
+def _delimiter(path: Path, first_line: str, columns: int) -> str:
+    """Terms hold commas, so those separate only in a .csv file, and only if its first row has no other separator."""
+    first = re.sub('"[^"]*"', "", first_line.strip(" \n"))
+    if path.suffix.lower() != ".csv" or "\t" in first:
+        return "\t"
+    semicolons = ";" in first if columns > 1 else first.endswith(";")
+    return ";" if semicolons else "," if columns > 1 or first.endswith(",") else "\t"
+
+
+def _cells(line: str, delimiter: str, where: str) -> list[str]:
+    try:
+        cells = [cell.strip() for cell in next(csv.reader([line.strip(" \n")], delimiter=delimiter, strict=True), [])]
+    except csv.Error as error:
+        raise InputError(f"{where}: {error}. Check its quotation marks, and keep each term on one line.") from error
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells

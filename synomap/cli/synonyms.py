@@ -1,0 +1,44 @@
+"""`synomap synonyms`."""
+
+import sys
+from typing import Any
+
+import click
+
+from alignment_format.files import local_path, write_whole
+from alignment_format.tables import table_text
+from synomap import api, terms
+from synomap.cli.pretrain import terminology_options
+from synomap.terminal import progress_bar
+
+
+@click.command()
+@click.argument("model")
+@click.argument("file", metavar="TERMS.tsv")
+@click.option("--terminology", metavar="FILE", multiple=True, help="MRCONSO.RRF or an ontology to place terms in.")
+@click.option("-o", "--output", metavar="FILE", default="-", help="Where to write the table. Without it: stdout.")
+@terminology_options
+def synonyms(model: str, file: str, terminology: tuple[str, ...], output: str, **options: Any) -> None:
+    """Score pairs of terms, or place new terms.
+
+    Each line of TERMS.tsv holds two terms or, with --terminology, one.
+    """
+    from matcher.ubert.term_files import read_terms
+
+    api.check_outputs([None if output == "-" else output], [file, options["config"], *terminology])
+    rows = read_terms(file, 1 if terminology else 2)
+    if terminology:
+        table = [["term", "concept", "confidence", "nearest", "nearest_name", "nearest_term"]]
+        for p in terms.place_terms(model, [term for (term,) in rows], terminology, progress=progress_bar, **options):
+            nearest = [each or "" for each in (p.nearest, p.nearest_name, p.nearest_term)]
+            table.append([p.term, p.concept or "new concept", f"{p.confidence:.3f}", *nearest])
+    else:
+        scores = terms.score_synonyms(
+            model, rows, config=options["config"], device=options["device"], progress=progress_bar
+        )
+        table = [["term_1", "term_2", "probability"], *([*r, f"{s:.3f}"] for r, s in zip(rows, scores, strict=True))]
+    content = table_text(table).encode()
+    if output == "-":
+        sys.stdout.buffer.write(content)
+    else:
+        write_whole(local_path(output), content)

@@ -1,0 +1,102 @@
+"""The Python interface to UBERT. torch is imported on first use."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from alignment_format.files import Location
+from matcher.progress import Progress, silent
+from matcher.section import Config
+from matcher.ubert.settings import Pretraining, SizeName, Variant
+
+if TYPE_CHECKING:
+    from matcher.ubert.card import Report
+    from matcher.ubert.synonyms import Proposal
+
+Files = Location | Sequence[Location]
+
+
+def pretrain(
+    terms: Files,
+    output: Location,
+    *,
+    variant: Variant | None = None,
+    literature: Files = (),
+    init: Location | None = None,
+    size: SizeName | None = None,
+    max_steps: int | None = None,
+    languages: Sequence[str] | None = None,
+    vocabularies: Sequence[str] | None = None,
+    suppressed: bool | None = None,
+    config: Config = None,
+    device: str | None = None,
+    seed: int | None = None,
+    progress: Progress = silent,
+) -> "Report | None":
+    """Train a synonymy model on MRCONSO.RRF or ontologies, test it, and save it in the folder `output`.
+
+    The options are those of `synomap pretrain`. Of several processes, only the first returns the report.
+    """
+    changes = {
+        "variant": variant,
+        "init": None if init is None else os.fspath(init),
+        "size": size,
+        "max_steps": max_steps,
+        "seed": seed,
+    }
+    settings = _settings(config, device, languages, vocabularies, suppressed).changed(changes, "the options")
+    from matcher.ubert import pretrain as run
+
+    return run.pretrain(_listed(terms), _listed(literature), output, settings, progress)
+
+
+def score_synonyms(
+    model: Location,
+    pairs: Sequence[Sequence[str]],
+    *,
+    config: Config = None,
+    device: str | None = None,
+    progress: Progress = silent,
+) -> list[float]:
+    """For each pair of terms, the probability that they are synonyms."""
+    from matcher.ubert import synonyms
+
+    bert = synonyms.synonymy_model(_settings(config, device).bert.changed({"model": os.fspath(model)}))
+    return synonyms.score_pairs(bert, pairs, progress)
+
+
+def place_terms(
+    model: Location,
+    terms: Sequence[str],
+    terminology: Files,
+    *,
+    languages: Sequence[str] | None = None,
+    vocabularies: Sequence[str] | None = None,
+    suppressed: bool | None = None,
+    config: Config = None,
+    device: str | None = None,
+    progress: Progress = silent,
+) -> "list[Proposal]":
+    """For each term, its concept in MRCONSO.RRF or the ontologies, or None for a new concept."""
+    from matcher.ubert import synonyms
+    from matcher.ubert.sources import read_terminology
+
+    settings = _settings(config, device, languages, vocabularies, suppressed)
+    bert = synonyms.synonymy_model(settings.bert.changed({"model": os.fspath(model)}))
+    concepts = read_terminology(_listed(terminology), settings.umls, settings.labels)
+    return synonyms.place_terms(bert, terms, concepts, progress)
+
+
+def _settings(
+    config: Config,
+    device: str | None,
+    languages: Sequence[str] | None = None,
+    vocabularies: Sequence[str] | None = None,
+    suppressed: bool | None = None,
+) -> Pretraining:
+    umls = {"languages": languages or None, "vocabularies": vocabularies or None, "suppressed": suppressed}
+    return Pretraining().configured(config).changed({"bert": {"device": device}, "umls": umls}, "the options")
+
+
+def _listed(files: Files) -> Sequence[Location]:
+    return [files] if isinstance(files, str | os.PathLike) else files
