@@ -28,10 +28,10 @@ USUAL = {
     "wikidata": "http://www.wikidata.org/entity/",
 }
 
-_PREFIX = re.compile(r"[A-Za-z][A-Za-z0-9_.]*")
+_PREFIX = re.compile(r"[A-Za-z][A-Za-z0-9_.-]*")
 # Validators drop a row whose CURIE has any other character, so those become part of the namespace.
 _NOT_LOCAL = re.compile(r"[^A-Za-z0-9_.~!$&'()*+,;=@/%-]|%(?![0-9A-Fa-f]{2})")
-_OBO_ID = re.compile(re.escape(OBO) + r"([A-Za-z][A-Za-z0-9]*)_(?=[A-Za-z0-9])")
+_OBO_ID = re.compile(re.escape(OBO) + r"([A-Za-z][A-Za-z0-9]*)_(?=.)")
 _CODE = re.compile(r"([A-Z][A-Za-z]*)_(?=[A-Z]?\d{4,}$)")
 
 

@@ -36,9 +36,9 @@ COLUMNS = (*_STANDARD, *_EXTENSIONS)
 
 # In a header these speak for every row, so they must not come to speak for rows that are added later.
 _PROPAGATED = re.compile(
-    r"mapping_(tool.*|date|provider)|(subject|object)_(type|source_version|match_field|preprocessing)"
+    r"mapping_(tool|tool_id|tool_version|date|provider)|(subject|object)_(type|source_version|match_field|preprocessing)"
 )
-_SCORES = re.compile(r"(?:[^\W\d][\w.-]*=-?\d+(?:\.\d+)?(?:e-?\d+)?(?:\||$))+")
+_SCORES = re.compile(r"(?:[^\W\d][\w.-]*=-?\d{1,9}(?:\.\d+)?(?:\||$))+")
 _IRI = re.compile(r"[A-Za-z][\w+.-]*://|(?:urn|file|tag|mailto):")
 _NO_TERM_SPELLINGS = {"sssom:NoMapping": NO_TERM}
 
@@ -130,8 +130,9 @@ def _header(alignment: Alignment, prefixes: Prefixes, usual: Mapping[str, str]) 
         if iri and not iri.startswith("file:") and f"{side}_source" not in given
     }
     curie_map = {**usual, **given.pop("curie_map", {}), **BUILT_IN, **prefixes.used}
-    definitions = list(given.pop("extension_definitions", []))
-    definitions += [{"slot_name": name} for name in _EXTENSIONS if {"slot_name": name} not in definitions]
+    definitions = [each for each in given.pop("extension_definitions", []) if isinstance(each, dict)]
+    defined = [each.get("slot_name") for each in definitions]
+    definitions += [{"slot_name": name} for name in _EXTENSIONS if name not in defined]
     header = {
         "curie_map": dict(sorted(curie_map.items())),
         "mapping_set_id": uuid.uuid5(uuid.NAMESPACE_URL, f"{alignment.source} {alignment.target}").urn,
@@ -168,7 +169,7 @@ def from_sssom(table: Table, name: str) -> Alignment:
         rows.append(_correspondence(expand(row["subject_id"]), expand(row["object_id"]), shared | row, where))
     decided = {c.cell for c in rows if c.curated and not c.negated}
     rows.sort(key=lambda c: c.cell in decided and not c.curated)
-    missing = sorted(undeclared)  # Those of the header do not matter.
+    missing = sorted(undeclared)  # The rows' alone: the header's do not matter.
     source, target = (expand(str(header.get(f"{side}_source", ""))) for side in ("subject", "object"))
     return Alignment(rows, source, target, metadata=header, undeclared=missing)
 

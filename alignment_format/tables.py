@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ def read_table(content: bytes, name: str, known: Iterable[str]) -> Table:
     try:
         header = [_header_line(each, delimiter) for each in above if each.startswith(("#", '"#'))]
         columns = [spelling.get(_text(each).lower().replace(" ", "_"), _text(each)) for each in next(reader)]
-        if repeated := [each for each in columns if each and columns.count(each) > 1]:
+        if repeated := [each for each, times in Counter(columns).items() if each and times > 1]:
             raise InputError(f"{name} has two columns named {repeated[0]}. Rename or remove one.")
         line += 1
         for cells in reader:

@@ -43,6 +43,11 @@ class Known:
     partnerless: frozenset[str] = frozenset()
     """Entities that were decided to have no equivalent."""
 
+    @property
+    def approval(self) -> float:
+        """1 if all decisions are acceptances, as with given mappings; 0 if at most half are, as in a review."""
+        return max(0, len(self.accepted) - len(self.refused)) / max(1, len(self.accepted) + len(self.refused))
+
     def rules_out(self, pairs: Pairs, entities: tuple[str, ...]) -> Mask:
         """The pairs that must not be proposed."""
         alone = [i for i, iri in enumerate(entities) if iri in self.partnerless] if self.partnerless else []
@@ -94,10 +99,11 @@ def known_mappings(alignment: Alignment, source: Ontology, target: Ontology) -> 
     _check_consistent(pinned, decisions)
     accepted = table([row for row in pinned if row.relation == EQUIVALENT])
     refused = table([row for row in decisions if (row.relation == EQUIVALENT) == row.negated])
+    hints = table([row for row in rows if not is_decision(row) and row.relation == EQUIVALENT])
     return Known(
         accepted=accepted,
         refused=refused.where(~np.isin(refused.keys, accepted.keys)),
-        hints=table([row for row in rows if not is_decision(row) and row.relation == EQUIVALENT]),
+        hints=hints.where(~np.isin(hints.keys, refused.keys)),
         pinned=tuple(pinned),
         given=Alignment(turned, metadata=_turned_header(alignment, turned)),
         vanished=tuple(row for row in strays if is_decision(row)),

@@ -79,7 +79,7 @@ def _candidates(explanation: Explanation, directory: _Directory, entity: int) ->
     places = explanation.candidates(entity).tolist()
     if not places:
         why = "nothing on the other side is like it" if directory.labels[entity] else "it has no label"
-        yield f"  No candidates: {why}."
+        yield f"  No candidates: {why if directory.task.matchable[entity] else 'it is only context'}."
     is_decided = explanation.accepted | explanation.refused | explanation.proposed
     shown = [place for rank, place in enumerate(places) if rank < _MOST_CANDIDATES or is_decided[place]]
     for rank, place in enumerate(shown, 1):

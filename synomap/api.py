@@ -1,5 +1,6 @@
 """The Python interface. The matcher is imported on first use, so that importing synomap is quick."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,8 @@ from oaei_wrapper.scoring import Reference, Score
 if TYPE_CHECKING:
     from matcher.ontology import OntologySource
     from matcher.task import Task
+
+log = logging.getLogger(__name__)
 
 
 def match(
@@ -75,6 +78,8 @@ def match(
             write_whole(local_path(export), to_sssom(review.export(explanation)))
         if report is not None:
             write_whole(local_path(report), to_html(explanation, files))
+    elif withheld := sum(not row.is_mapping for row in task.known.given.rows):
+        log.info("An alignment has no rejections: keep the input's %d for the next run, or use --export.", withheld)
     return alignment_of(run)
 
 

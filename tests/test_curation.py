@@ -12,7 +12,7 @@ from matcher.explanation import Explanation, Outcome
 from matcher.pipeline import traced_run
 from synomap import api
 from synomap.account import account
-from tests.support import CLINIC, REGISTRY, names, row, rows_as_sssom_validates_them, table_rows
+from tests.support import CLINIC, REGISTRY, names, ontology, row, rows_as_sssom_validates_them, table_rows
 from tests.support import synomap as command
 
 
@@ -117,6 +117,22 @@ def test_the_next_run_keeps_every_decision_and_note(bones, tmp_path, caplog):
     cells = {each["subject_id"]: each for each in table_rows(third.read_text("utf-8"))}
     assert (cells["a:gone"]["subject_label"], cells["a:vein"]["object_category"]) == ("old name", "vessel")
     assert len(rows_as_sssom_validates_them(third)) == len(export.rows)
+
+
+def test_rejections_teach_which_differences_matter(tmp_path):
+    organs = ["heart", "liver", "kidney", "spleen", "stomach", "bladder", "pancreas", "uterus"]
+    pair = [
+        ontology(tmp_path / name, {organ: f"outer wall of upper {organ}{suffix}" for organ in organs})
+        for name, suffix in (("a.ttl", ""), ("b.ttl", " region"))
+    ]
+
+    def confidence(rows):
+        found = synomap.match(*pair, preset="fast", threshold=0, input_alignment=Alignment(rows))
+        assert found.cells.isdisjoint(c.cell for c in rows if c.negated)
+        return next(c.confidence for c in found if c.cell == row("heart", "heart").cell)
+
+    rejected, accepted = ([row(organ, organ, negated=no) for organ in organs[1:4]] for no in (True, False))
+    assert confidence(rejected) < confidence([]) - 0.05 < confidence(accepted)
 
 
 def test_denying_another_relation_leaves_equivalence_open(bones):

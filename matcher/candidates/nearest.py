@@ -17,14 +17,14 @@ def nearest_classes(task: Task, pairs: Pairs) -> Pairs:
     pairs = with_candidates(task, pairs, task.encoder.neighbours(task.settings.prediction.candidates))
     similarity = pairs["similarity"]
     pairs = pairs.where((similarity > _LEAST) & (similarity > rivals(pairs, similarity, 0)[1] - _BEHIND))
-    for given in (task.known.accepted, task.known.hints, task.cross_references):
+    for given in (task.known.accepted, task.known.refused, task.known.hints, task.cross_references):
         pairs = with_candidates(task, pairs, given) if len(given) else pairs
     return pairs
 
 
 def with_candidates(task: Task, pairs: Pairs, more: Pairs) -> Pairs:
-    """Add the pairs that are new, not refused by the user, and have labels to compare, with their similarity."""
-    more = more.where(~np.isin(more.keys, np.concatenate([pairs.keys, task.known.refused.keys])))
+    """Add the pairs that are new and have labels to compare, with their similarity."""
+    more = more.where(~np.isin(more.keys, pairs.keys))
     count = task.encoder.lexicon.labels.count
     more = more.where((count[more.source] > 0) & (count[more.target] > 0))
     return pairs.including(

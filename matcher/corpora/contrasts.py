@@ -68,6 +68,8 @@ def _synonymous_classes(task: Task, lexicon: Lexicon, anchors: Pairs) -> tuple[I
     draws = np.clip(np.diff(bags.indptr) - 1, 0, _DRAWS_PER_CLASS) * relevant_classes(task, bags)
     own = np.repeat(np.arange(len(draws)), draws)
     differ = np.diff((bags[anchors.source] + bags[anchors.target]).indptr) > 1
-    repeats = differ * np.where(np.isin(anchors.keys, task.known.accepted.keys), _DRAWS_PER_DECISION, 1)
+    # The pairs that survive a review of doubtful ones are exceptions, and dwelling on them would loosen the encoder.
+    emphasis = 1 + int((_DRAWS_PER_DECISION - 1) * task.known.approval)
+    repeats = differ * np.where(np.isin(anchors.keys, task.known.accepted.keys), emphasis, 1)
     source, target = np.repeat(anchors.source, repeats), np.repeat(anchors.target, repeats)
     return np.concatenate([own, source, target]), np.concatenate([own, target, source])

@@ -20,12 +20,17 @@ def is_accepted(task: Task, pairs: Pairs) -> Mask:
     return np.isin(pairs.keys, task.known.accepted.keys)
 
 
+def is_refused(task: Task, pairs: Pairs) -> Mask:
+    """Such a pair stays among the candidates, as an example of what is wrong, but gets no confidence."""
+    return np.isin(pairs.keys, task.known.refused.keys)
+
+
 def anchors(task: Task, pairs: Pairs) -> Pairs:
     """By confidence once there is one, and until then by similarity. The user's decisions are always among them."""
     if CONFIDENCE in pairs.scores:
         sure = pairs[CONFIDENCE] > 0.5
     else:
-        similarity = np.where(is_accepted(task, pairs), 1, pairs["similarity"])
+        similarity = np.where(is_accepted(task, pairs), 1, pairs["similarity"] * ~is_refused(task, pairs))
         sure = (similarity > _SIMILAR) & (similarity >= rivals(pairs, similarity, 0)[0] - _TIE)
         for classes in (pairs.source, pairs.target):
             sure = sure & (np.bincount(classes, sure)[classes] <= _MOST_PARTNERS)

@@ -4,7 +4,7 @@ import numpy as np
 
 from matcher.arrays import Floats, best_rival, sigmoid
 from matcher.pairs import Pairs
-from matcher.refinement.anchors import is_accepted, rivals
+from matcher.refinement.anchors import is_accepted, is_refused, rivals
 from matcher.scoring.vetoes import VETOES
 from matcher.task import Task
 
@@ -15,6 +15,7 @@ _LEAST_OVERLAP, _MOST_OVERLAP = 0.15, 0.75
 def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
     """Turn the weight of each pair's own evidence into a probability, given its rivals'."""
     settings, accepted = task.settings.competition, is_accepted(task, pairs)
+    refused = is_refused(task, pairs)
     # Where most classes have a partner, a doubtful first choice is more often right.
     overlap = np.clip(winners / min(len(task.source), len(task.target)), _LEAST_OVERLAP, _MOST_OVERLAP)
     hint = np.nan_to_num(pairs.look_up(task.known.hints))
@@ -23,11 +24,13 @@ def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
         + settings.overlap * np.log(overlap / (1 - overlap))
         + settings.bias
         + settings.hint * hint
+        + settings.decision * pairs.scores.get("decided_edit", 0.0)
     )
     own += task.settings.judge.weight * _second_opinion(pairs)
     # However much else agrees, as it does in long labels, it cannot make up for a veto.
     own = np.where(np.any([pairs[name] for name in VETOES], axis=0), np.minimum(own, 0) - settings.veto, own)
     own = np.where(accepted, np.maximum(own, settings.decision), own)
+    own = np.where(refused, _NO_RIVAL, own)
     stronger, weaker = rivals(pairs, own, _NO_RIVAL)
     similarity = pairs["similarity"]
     margins = sum(
@@ -42,7 +45,7 @@ def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
         - settings.both_taken * np.logaddexp(0, weaker)
     )
     confidence = sigmoid(log_odds) * np.minimum(1, settings.partners / _crowd(pairs, log_odds)) ** 2
-    return pairs.scored(evidence=sigmoid(own), confidence=np.where(accepted, 1, confidence))
+    return pairs.scored(evidence=sigmoid(own), confidence=np.where(accepted, 1, confidence * ~refused))
 
 
 def _crowd(pairs: Pairs, log_odds: Floats) -> Floats:

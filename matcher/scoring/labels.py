@@ -4,7 +4,7 @@ import numpy as np
 
 from matcher.arrays import Floats, Ints, sparse_dots
 from matcher.pairs import Pairs
-from matcher.refinement.anchors import is_accepted, rivals
+from matcher.refinement.anchors import is_accepted, is_refused, rivals
 from matcher.scoring.differences import Differences, edit_odds, unexplained_words
 from matcher.scoring.vetoes import SAME, vetoes
 from matcher.task import Task
@@ -19,6 +19,7 @@ def label_evidence(task: Task, pairs: Pairs) -> Pairs:
     left, right = lexicon.bag[closest.left], lexicon.bag[closest.right]
     differences = Differences.between(lexicon, left, right)
     owners = lexicon.class_bags.sum(axis=0)
+    edit = lexicon.bag_hash[left] - lexicon.bag_hash[right]
     return pairs.scored(
         **vetoes(task, pairs, closest, differences),
         same_name=(closest.name_cosine > SAME).astype(np.float64),
@@ -31,7 +32,8 @@ def label_evidence(task: Task, pairs: Pairs) -> Pairs:
         # Each label has a number or letter that the other lacks.
         number_clash=np.sign((differences.left @ lexicon.is_ordinal) * (differences.right @ lexicon.is_ordinal)),
         known_edit=edit_odds(lexicon, differences, task.sides),
-        winning_edit=_winning_edit(task, pairs, lexicon.bag_hash[left] - lexicon.bag_hash[right]),
+        winning_edit=_winning_edit(task, pairs, edit),
+        **_decided_edit(task, pairs, edit),
     )
 
 
@@ -41,9 +43,20 @@ def _winning_edit(task: Task, pairs: Pairs, edit: Ints) -> Floats:
     Where one ontology writes "X structure" for the other's "X", such pairs seldom meet a better one.
     Pairs that differ by "left" nearly always do.
     """
-    similarity, accepted = pairs["similarity"], is_accepted(task, pairs)
+    similarity, accepted, refused = pairs["similarity"], is_accepted(task, pairs), is_refused(task, pairs)
     rival = rivals(pairs, similarity, 0)[0]
-    wins, loses = np.where(accepted, _DECISION_VOTES, similarity >= rival), (similarity < rival - _TIE) & ~accepted
+    wins = np.where(accepted, _DECISION_VOTES, (similarity >= rival) & ~refused)
+    loses = np.where(refused, _DECISION_VOTES, (similarity < rival - _TIE) & ~accepted)
     kind = np.unique(edit, return_inverse=True)[1]
     odds = (np.bincount(kind, wins)[kind] - wins + 0.3) / (np.bincount(kind, loses)[kind] - loses + 1)
     return np.where(edit == 0, 0, np.log(odds))
+
+
+def _decided_edit(task: Task, pairs: Pairs, edit: Ints) -> dict[str, Floats]:
+    """How much more or less than usual the user accepted other pairs with just this difference."""
+    if not len(task.known.refused):
+        return {}
+    verdict = 1.0 * is_accepted(task, pairs) - is_refused(task, pairs)
+    decided, kind = np.abs(verdict), np.unique(edit, return_inverse=True)[1]
+    balance, votes = (np.bincount(kind, x)[kind] - x for x in (verdict - task.known.approval * decided, decided))
+    return {"decided_edit": np.where(edit == 0, 0, balance / (votes + 1))}

@@ -29,7 +29,6 @@ function withStorage(use) {
 
 function loadEdits() {
   withStorage((storage) => {
-    edits.clear();
     for (const key of Object.keys(storage)) {
       if (key.startsWith(STORE)) edits.set(key.slice(STORE.length), JSON.parse(storage.getItem(key)));
     }

@@ -12,6 +12,8 @@ const SCORES = {
   name_cosine: "Likeness of names",
   class_closeness: "Closeness of all labels",
   shared_labels: "Shared labels",
+  xref: "Cross-reference",
+  decided_edit: "Difference seen in decisions",
   known_edit: "Difference seen in synonyms",
   winning_edit: "Difference seen in mappings",
   ancestors: "Mapped ancestors",
@@ -20,6 +22,8 @@ const SCORES = {
   ambiguity: "!Others have these labels",
   unexplained_words: "!Unexplained words",
   negation: "!Only one is negated",
+  opposite: "!Opposite words or numbers",
+  tag_clash: "!Tags differ",
   acronym_only: "!Rests on an acronym",
   number_clash: "!Numbers or letters differ",
   level_clash: "!Mapped to the other's parent",
@@ -126,7 +130,9 @@ function evidence(cells) {
   const order = Object.keys(SCORES);
   const items = scores.map((each) => each.split("=")).sort(([a], [b]) => order.indexOf(a) - order.indexOf(b)).map(([name, value]) => {
     const title = SCORES[name] ?? name.replaceAll("_", " ");
-    const className = Number(value) === 0 ? "soft" : title.startsWith("!") ? "against" : "";
+    // An objection that does not apply is only noise, so it is folded away.
+    const [none, some] = title.startsWith("!") ? ["soft extra", "against"] : ["soft", ""];
+    const className = Number(value) === 0 ? none : some;
     return element("div", { className, title: name }, element("dt", {}, title.replace("!", "")), element("dd", {}, Number(value).toFixed(2)));
   });
   return items.length > 0 && element("section", {}, element("h3", {}, "Evidence"), element("dl", { className: "scores" }, items));

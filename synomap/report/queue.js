@@ -26,6 +26,7 @@ let current;
 let commenting = false;
 let latestFilter = 0;
 let latestDetail = 0;
+let redrawing;
 
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const searchable = once(() =>
@@ -209,7 +210,12 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   action();
 });
-addEventListener("storage", () => (loadEdits(), draw()));
+addEventListener("storage", ({ key, newValue }) => {
+  if (!key?.startsWith(STORE) || !newValue) return;
+  edits.set(key.slice(STORE.length), JSON.parse(newValue));
+  clearTimeout(redrawing);
+  redrawing = setTimeout(draw);
+});
 new ResizeObserver(drawList).observe(list);
 list.onscroll = drawList;
 byId("search").oninput = byId("filter").onchange = applyFilters;

@@ -9,7 +9,7 @@ function showSummary() {
 
   const counts = [
     ["proposed", summary.proposed, true],
-    ["near misses", summary.nearMisses, true],
+    [summary.nearMisses === 1 ? "near miss" : "near misses", summary.nearMisses, true],
     ["repaired", summary.repaired.filter(([, , dropped]) => dropped).length, true],
     ["accepted earlier", summary.accepted],
     ["ruled out earlier", summary.refused],
