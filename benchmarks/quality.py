@@ -33,6 +33,7 @@ def without(ontology: Ontology, gone: Set[str]) -> Ontology:
         is_a=number[ontology.is_a[keep[ontology.is_a].all(axis=1)]],
         part_of=number[ontology.part_of[keep[ontology.part_of].all(axis=1)]],
         disjoint=tuple(tuple(int(number[c]) for c in group if keep[c]) for group in ontology.disjoint),
+        axioms=ontology.axioms.without(gone),
     )
 
 

@@ -17,6 +17,7 @@ from matcher.refinement.best_per_class import best_per_class
 from matcher.refinement.extension import extension
 from matcher.refinement.structure import structure
 from matcher.refinement.threshold import threshold
+from matcher.repair.stage import repair
 from matcher.run import Run, Trace
 from matcher.scoring.baselines import edit_similarity, embedding_cosine
 from matcher.scoring.bert_judge import bert_judge
@@ -49,8 +50,9 @@ STAGES: dict[StageName, Stage] = {
     "bert-words": bert_words,
     "bert-judge": bert_judge,
     "threshold": threshold,
+    "repair": repair,
 }
-_SELECTING = {"threshold", "best-per-class"}
+SELECTING = {"threshold", "best-per-class"}
 _FINE_TUNING = {"classifier", "bert-judge"}
 
 
@@ -82,7 +84,7 @@ def run(task: Task, stages: Sequence[StageName], watch: Callable[[Task, str, Pai
 
 def _with_context_dropped(stages: Sequence[StageName]) -> list[StageName | Literal["context"]]:
     """Until mappings are selected, pairs with context serve as anchors and as rivals. No setting keeps them longer."""
-    first = next((i for i, name in enumerate(stages) if name in _SELECTING), len(stages))
+    first = next((i for i, name in enumerate(stages) if name in SELECTING), len(stages))
     return [*stages[:first], "context", *stages[first:], "context"]
 
 

@@ -32,6 +32,7 @@ StageName = Literal[
     "bert-words",
     "bert-judge",
     "threshold",
+    "repair",
 ]
 
 _OBO = "http://purl.obolibrary.org/obo/"
@@ -184,6 +185,7 @@ class Settings(Section, frozen=True):
         "best-per-class",
     )
     threshold: Share | None = 0.999
+    repair: bool = True
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     inputs: Inputs = Inputs()
     labels: Labels = Labels()
@@ -207,13 +209,13 @@ _CASCADE: tuple[StageName, ...] = ("nearest", *_ROUND, *_ROUND, "nearest", "exte
 
 PRESETS = {
     "default": Settings(
-        stages=("bert-words", *_CASCADE, "bert-judge", "combiner", "threshold"),
+        stages=("bert-words", *_CASCADE, "bert-judge", "combiner", "threshold", "repair"),
         threshold=None,
         prediction=Prediction(candidates=6),
         training=Training(max_steps=200, learning_rate=2e-4, tune_embeddings=False),
     ),
     "fast": Settings(
-        stages=(*_CASCADE, "threshold"),
+        stages=(*_CASCADE, "threshold", "repair"),
         threshold=None,
         prediction=Prediction(candidates=6),
     ),

@@ -15,7 +15,7 @@ from alignment_format.files import write_whole
 from alignment_format.model import Cell
 from matcher.known import known_mappings
 from matcher.output import to_alignment
-from matcher.pipeline import STAGES, run
+from matcher.pipeline import SELECTING, STAGES, run
 from matcher.settings import MappingSet
 from matcher.task import Task
 from oaei_wrapper.scoring import Reference, Score
@@ -78,12 +78,16 @@ def part_of(reference: Reference, cells: Set[Cell]) -> Reference:
 
 
 def _mapping_sets(task: Task) -> dict[MappingSet, Alignment]:
-    """Score once, then run the selecting stage for each mapping set with no threshold."""
-    *scoring, selection = task.settings.stages
-    pairs, sets = run(task, scoring), {}
-    for name in get_args(MappingSet) if selection == "best-per-class" else ("combined",):
+    """Score once, then run the selecting stages for each mapping set with no threshold."""
+    stages = [name for name in task.settings.stages if name != "repair"]
+    first = next((i for i, name in enumerate(stages) if name in SELECTING), len(stages))
+    pairs, sets = run(task, stages[:first]), {}
+    for name in get_args(MappingSet) if "best-per-class" in stages else ("combined",):
         variant = replace(task, settings=task.settings.changed({"threshold": 0, "prediction": {"mapping_set": name}}))
-        sets[name] = to_alignment(variant, STAGES[selection](variant, pairs))
+        selected = pairs
+        for stage in stages[first:]:
+            selected = STAGES[stage](variant, selected)
+        sets[name] = to_alignment(variant, selected)
     return sets
 
 

@@ -97,7 +97,7 @@ def test_swapping_the_inputs_mirrors_the_result(options):
 
 def test_bert_is_asked_about_no_more_pairs_than_its_budget(tiny_bert):
     settings = PRESETS["default"].changed({"bert": {"model": str(tiny_bert)}, "judge": {"max_pairs": 1}})
-    assert np.isfinite(run(load_task(CLINIC, REGISTRY, settings), settings.stages[:-1])["bert"]).sum() == 1
+    assert np.isfinite(run(load_task(CLINIC, REGISTRY, settings), settings.stages[:-2])["bert"]).sum() == 1
 
 
 def test_extension_proposes_neighbours_with_no_word_in_common(tmp_path):

@@ -10,6 +10,7 @@ import numpy as np
 from matcher.arrays import Ints
 from matcher.ontology.index import Index
 from matcher.ontology.names import names_in
+from matcher.ontology.statements import Axioms
 from matcher.ontology.vocabulary import BLANK, OBO, OWL, RDFS, SKOS
 from matcher.settings import Labels
 
@@ -25,6 +26,7 @@ class Logic(NamedTuple):
     is_a: Ints
     part_of: Ints
     disjoint: tuple[tuple[int, ...], ...]
+    axioms: Axioms
 
 
 def read_logic(index: Index, number: Mapping[str, int], properties: Labels) -> Logic:
@@ -35,6 +37,7 @@ def read_logic(index: Index, number: Mapping[str, int], properties: Labels) -> L
         _numbered([*is_a, *_broader(index)], number),
         _numbered(part_of, number),
         tuple(sorted(group for group in groups if len(group) > 1)),
+        Axioms.of(index),
     )
 
 

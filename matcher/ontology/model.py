@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from matcher.arrays import Ints, Mask, Sparse, incidence
+from matcher.ontology.statements import Axioms
 
 
 class LabelKind(IntEnum):
@@ -50,6 +51,8 @@ class Ontology:
     """The identifiers that each entity cites as its equals. By default none."""
     matchable: Mask = field(default_factory=lambda: np.ones(0, bool))
     """False for context, such as imports, which informs the match but is never mapped. By default all true."""
+    axioms: Axioms = field(default_factory=Axioms)
+    """What repair reasons with. They name entities by IRI, so renumbering leaves them as they are."""
 
     def __post_init__(self) -> None:
         if not self.cross_references:
@@ -81,4 +84,5 @@ def join(ontologies: Sequence[Ontology]) -> Ontology:
         prefixes={},
         cross_references=tuple(cited for ontology in ontologies for cited in ontology.cross_references),
         matchable=np.concatenate([ontology.matchable for ontology in ontologies]),
+        axioms=Axioms.union(ontology.axioms for ontology in ontologies),
     )

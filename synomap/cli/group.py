@@ -13,6 +13,7 @@ from synomap.cli.match import match
 from synomap.cli.melt import melt
 from synomap.cli.pretrain import pretrain
 from synomap.cli.rank import rank
+from synomap.cli.repair import repair
 from synomap.cli.serve import serve
 from synomap.cli.synonyms import synonyms
 from synomap.terminal import show_logs
@@ -32,7 +33,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[match, explain, rank, evaluate, benchmark, serve, melt, pretrain, synonyms],
+    commands=[match, explain, repair, rank, evaluate, benchmark, serve, melt, pretrain, synonyms],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="synomap")

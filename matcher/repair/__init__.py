@@ -1,0 +1,1 @@
+"""Coherence: no class may become unsatisfiable when the ontologies are merged with the alignment."""
