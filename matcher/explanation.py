@@ -14,8 +14,8 @@ from matcher.run import Run
 
 RUNNERS_UP = 3
 """For each of a pair's two entities."""
-# In log-odds from the threshold: how far below it a pair is still a near miss, and where a conflict is queued at most.
-_NEAR, _CONFLICT = 3.0, 1.0
+# In log-odds from the threshold: how far below it a pair is still a near miss.
+_NEAR = 3.0
 _RELATIONS = {"<": "the target is broader", ">": "the target is narrower"}
 
 
@@ -78,7 +78,8 @@ class Explanation:
         near = (self.confidence > 0) & (self.confidence < self.run.threshold) & (distance < _NEAR)
         was_hinted = np.isin(self._keys, self.run.task.known.hints.keys)
         places = np.flatnonzero((self.proposed | near | in_conflict | was_hinted) & ~self.accepted & self.is_open)
-        distance = np.where(in_conflict, np.minimum(distance, _CONFLICT), distance)
+        # Logic has settled a conflict whatever the confidence, so it comes after the doubtful pairs, before the sure.
+        distance = np.where(in_conflict, _NEAR, distance)
         return places[np.argsort(distance[places], kind="stable")]
 
     def outcome(self, place: int) -> Outcome:

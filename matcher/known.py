@@ -45,8 +45,8 @@ class Known:
 
     @property
     def approval(self) -> float:
-        """1 if all decisions are acceptances, as with given mappings; 0 if at most half are, as in a review."""
-        return max(0, len(self.accepted) - len(self.refused)) / max(1, len(self.accepted) + len(self.refused))
+        """1 if all decisions are acceptances, as with given mappings; 0 if a quarter are refusals, as in a review."""
+        return max(0, len(self.accepted) - 3 * len(self.refused)) / max(1, len(self.accepted) + len(self.refused))
 
     def rules_out(self, pairs: Pairs, entities: tuple[str, ...]) -> Mask:
         """The pairs that must not be proposed."""
