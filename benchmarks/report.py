@@ -10,6 +10,7 @@ from statistics import median
 
 import click
 import numpy as np
+import psutil
 
 from matcher.explanation import Explanation
 from matcher.ontology import Label, LabelKind, Ontology
@@ -59,6 +60,10 @@ def large_run(size: int) -> Run:
     return Run(task, kept, trace)
 
 
+def _browser_cpu() -> float:
+    return sum(sum(child.cpu_times()[:4]) for child in psutil.Process().children(recursive=True))
+
+
 @click.command(help=__doc__)
 @click.option("--mappings", default=50_000, show_default=True)
 def main(mappings: int) -> None:
@@ -88,13 +93,14 @@ def main(mappings: int) -> None:
             "next search": (10, lambda: search(random.choice("aeiou") + random.choice("lmnrst"))),
         }
         for name, (repeats, action) in actions.items():
-            seconds = []
+            seconds, before = [], _browser_cpu()
             for _ in range(repeats):
                 started = time.perf_counter()
                 action()
                 page.evaluate(_NEXT_FRAMES)
                 seconds.append(time.perf_counter() - started)
-            click.echo(f"{name}: median {1000 * median(seconds):.0f} ms, worst {1000 * max(seconds):.0f} ms")
+            cpu = (_browser_cpu() - before) / repeats
+            click.echo(f"{name}: {1000 * median(seconds):.0f} ms (median), {1000 * cpu:.0f} ms of CPU (mean)")
 
 
 if __name__ == "__main__":
