@@ -1,6 +1,7 @@
 """Why each pair of a run was kept or lost, and which of them a curator should see first."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from enum import StrEnum
 from functools import cached_property
 
@@ -140,8 +141,15 @@ class Explanation:
         )
 
     def name(self, entity: int) -> str:
-        classes = self.run.task.classes
-        return f"“{name_of(classes.labels[entity]) or classes.entities[entity]}”"
+        """With the end of its IRI, if its ontology has a namesake."""
+        task = self.run.task
+        name, iri = name_of(task.classes.labels[entity]), task.classes.entities[entity]
+        has_namesake = name and self._name_counts[int(entity >= len(task.source))][name] > 1
+        return f"“{name}” ({re.split('[#/]', iri)[-1]})" if has_namesake else f"“{name or iri}”"
+
+    @cached_property
+    def _name_counts(self) -> list[Counter[str]]:
+        return [Counter(map(name_of, each.labels)) for each in (self.run.task.source, self.run.task.target)]
 
     def pair_name(self, place: int) -> str:
         return f"{self.name(self.pairs.source[place])} = {self.name(self.pairs.target[place])}"

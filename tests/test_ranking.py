@@ -20,11 +20,11 @@ SOURCES = ("left", "talus", "left", "vein")
 @pytest.mark.parametrize("preset", ["fast", "default", "string-match", "edit-similarity", "mean-embeds"])
 def test_every_preset_ranks_without_regard_to_the_order_of_the_pool(bones, tiny_bert, preset):
     forward, backward = (
-        rank(api.prepare(*bones, preset=preset, model=tiny_bert), [Query(A + "left", pool), Query(A + "gone", pool)])
+        rank(api.prepare(*bones, preset=preset, model=tiny_bert), [Query(A + "talus", pool), Query(A + "gone", pool)])
         for pool in (POOL, POOL[::-1])
     )
     assert forward == backward
-    assert (forward[0].candidates[0], forward[0].candidates[-1]) == (B + "left", B + "absent")
+    assert (forward[0].candidates[0], forward[0].candidates[-1]) == (B + "talus", B + "absent")
     assert sorted(forward[1].candidates) == sorted(POOL)
 
 

@@ -163,6 +163,15 @@ def test_the_summary_has_repairs_vanished_decisions_checksums_and_settings(revie
     expect(page.locator(".verdict")).to_contain_text("Lost to a conflict")
 
 
+def test_namesakes_are_told_apart(review, tmp_path):
+    pair = ontology(tmp_path / "a.ttl", {"x": "cell"}), ontology(tmp_path / "b.ttl", {"p": "cell", "q": "cell"})
+    page = review(*pair, input_alignment=Alignment([row("x", "p")]), threshold=1)
+    page.select_option("#filter", "Everything")
+    find(page, "b:q")
+    expect(page.locator(".runners")).to_contain_text("cell b:p")
+    expect(page.locator(".verdict")).to_contain_text("“cell” = “cell” (p)")
+
+
 def test_markup_stays_text(review, tmp_path):
     label = "</script><!--<b id=bold>$style</b> &amp; ${x}"
     pair = [ontology(tmp_path / name, {"x": label}) for name in ("a.ttl", "b.ttl")]

@@ -57,13 +57,16 @@ function runnersUp(pair) {
   );
 }
 
-function runnerItem(other, entity, number) {
+function runnerItem(other, entity, number, beside) {
   const name = entityName(entity);
+  const hasNamesake = beside.some((each) => each !== entity && entityName(each) === name);
   const isMapped = (each) => (decisionOf(each) ?? pairs.outcome[each]) === (decisionOf(each) ? "accept" : "kept");
   const elsewhere = pairsOf()[entity].find((each) => each !== other && isMapped(each));
   return element("li", {},
     element("button", { onclick: () => pick(number), title: `Accept “${name}”, and reject this pair` }, "Pick ", element("kbd", {}, `${number}`)),
-    element("button", { className: "look", onclick: () => look(other), title: `Look at ${index.curies[entity]}` }, name),
+    element("button", { className: "look", onclick: () => look(other), title: `Look at ${index.curies[entity]}` },
+      name, hasNamesake && element("span", { className: "id soft" }, ` ${index.curies[entity]}`),
+    ),
     elsewhere !== undefined && element("span", { className: "soft", title: pairName(elsewhere) }, "has a partner"),
     (other < index.listed || decisionOf(other)) && tagOf(other),
     element("span", { className: "soft" }, confidence(other)),
@@ -101,10 +104,9 @@ function sidesTable(pair, records, matched) {
   const compared = (texts, others) => texts.map((text) => element("li", {}, marked(text, others)));
   // Under an entity stand the others that could take its place.
   const [forSource, forTarget] = runnersUp(pair);
-  const runners = [
-    forTarget.map((other, i) => runnerItem(other, pairs.source[other], i + 1)),
-    forSource.map((other, i) => runnerItem(other, pairs.target[other], forTarget.length + i + 1)),
-  ];
+  const items = (others, entities, first) =>
+    others.map((other, i) => runnerItem(other, entities[other], first + i, [pair, ...others].map((each) => entities[each])));
+  const runners = [items(forTarget, pairs.source, 1), items(forSource, pairs.target, forTarget.length + 1)];
   return element("table", { className: "sides" }, element("tbody", {},
     row("", (own, _, side) => heading(["Source", "Target"][side], ends[side], own, entityName(ends[1 - side]))),
     row("Matched on", (_, __, side) => matched && marked(matched[side], [matched[1 - side]])),
