@@ -15,7 +15,7 @@ from oaei_wrapper.track import find_cases
 
 
 def variants(settings: Settings) -> dict[str, dict[str, Any]]:
-    optional = ("self-training", "extension", "structure", "bert-words", "bert-judge")
+    optional = ("self-training", "extension", "structure", "bert-words", "bert-judge", "repair")
     return {
         "as it is": {},
         **{

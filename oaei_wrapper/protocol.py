@@ -3,7 +3,7 @@
 import csv
 import io
 import random
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
@@ -15,8 +15,9 @@ from alignment_format.files import write_whole
 from alignment_format.model import Cell
 from matcher.known import known_mappings
 from matcher.output import to_alignment
+from matcher.pairs import CONFIDENCE, Pairs
 from matcher.pipeline import SELECTING, STAGES, run
-from matcher.settings import MappingSet
+from matcher.settings import MappingSet, StageName
 from matcher.task import Task
 from oaei_wrapper.scoring import Reference, Score
 
@@ -63,12 +64,18 @@ def follow(protocol: Protocol, task: Task, reference: Reference) -> Outcome:
         )
         task = replace(task, known=given, validation=held_out.accepted)
         choosing, scoring = part_of(reference, validation), part_of(reference, test)
-    sets = _mapping_sets(task)
-    curves = {name: _curve(alignment, choosing) for name, alignment in sets.items()}
+    scorers, selection, refiners = _around_selection(task.settings.stages)
+    sets = _mapping_sets(task, run(task, scorers), selection)
+    curves = {name: _curve(to_alignment(task, pairs), choosing) for name, pairs in sets.items()}
     name, threshold = max(
         ((name, t) for name in curves for t in THRESHOLDS), key=lambda at: (curves[at[0]][at[1]].f1, at[1])
     )
-    best = Alignment((c for c in sets[name] if c.confidence >= threshold), task.source.iri, task.target.iri)
+    # As in the paper, refinement comes after the choice. The curves saw confidences as they are written.
+    chosen = sets[name].where(sets[name][CONFIDENCE].astype(np.float64).round(6) >= threshold)
+    task = replace(task, settings=task.settings.changed({"threshold": threshold, "prediction": {"mapping_set": name}}))
+    for stage in refiners:
+        chosen = STAGES[stage](task, chosen)
+    best = to_alignment(task, chosen)
     return Outcome(best, name, threshold, scoring.score(best), part_of(reference, test).score(best), curves)
 
 
@@ -77,17 +84,18 @@ def part_of(reference: Reference, cells: Set[Cell]) -> Reference:
     return replace(reference, expected=frozenset(cells), excluded=reference.excluded | (reference.expected - cells))
 
 
-def _mapping_sets(task: Task) -> dict[MappingSet, Alignment]:
-    """Score once, then run the selecting stages for each mapping set with no threshold."""
-    stages = [name for name in task.settings.stages if name != "repair"]
-    first = next((i for i, name in enumerate(stages) if name in SELECTING), len(stages))
-    pairs, sets = run(task, stages[:first]), {}
-    for name in get_args(MappingSet) if "best-per-class" in stages else ("combined",):
+def _around_selection(stages: Sequence[StageName]) -> tuple[Sequence[StageName], StageName, Sequence[StageName]]:
+    """The stages that score, the one that selects, and those that refine its choice, such as repair."""
+    first = next((i for i, name in enumerate(stages) if name in SELECTING), None)
+    return (stages, "threshold", ()) if first is None else (stages[:first], stages[first], stages[first + 1 :])
+
+
+def _mapping_sets(task: Task, pairs: Pairs, selection: StageName) -> dict[MappingSet, Pairs]:
+    """Run the selecting stage for each mapping set with no threshold."""
+    sets = {}
+    for name in get_args(MappingSet) if selection == "best-per-class" else ("combined",):
         variant = replace(task, settings=task.settings.changed({"threshold": 0, "prediction": {"mapping_set": name}}))
-        selected = pairs
-        for stage in stages[first:]:
-            selected = STAGES[stage](variant, selected)
-        sets[name] = to_alignment(variant, selected)
+        sets[name] = STAGES[selection](variant, pairs)
     return sets
 
 

@@ -1,23 +1,91 @@
-"""Repairing any system's alignment."""
+"""Repairing any system's alignment. The matcher is imported on first use."""
 
-from typing import TYPE_CHECKING
+import logging
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from alignment_format import Alignment, read_alignment
+from alignment_format import Alignment, Correspondence, InputError, read_alignment
 from alignment_format.files import Location
-from synomap.api import prepare
+from alignment_format.prefixes import with_prefixes_of
 
 if TYPE_CHECKING:
-    from matcher.ontology import OntologySource
+    from matcher.ontology import Ontology, OntologySource
+
+log = logging.getLogger(__name__)
 
 
-def repair(source: "OntologySource", target: "OntologySource", alignment: Location | Alignment) -> Alignment:
-    """The alignment less the mappings that make classes unsatisfiable."""
-    from matcher.known import known_mappings
-    from matcher.repair.stage import repair as stage
+class Dropped(NamedTuple):
+    """With `mapping` and the `others`, the class `unsatisfiable` runs into the two `disjoint` classes."""
+
+    mapping: Correspondence
+    unsatisfiable: str
+    disjoint: tuple[str, str]
+    others: tuple[Correspondence, ...]
+    reason: str
+    """The same in a sentence, with labels."""
+
+
+class Repaired(Alignment):
+    """The rows that stay, as they were given, and what repair found."""
+
+    dropped: Sequence[Dropped] = ()
+    unsatisfiable: Sequence[str] = ()
+    """The classes that the given alignment made unsatisfiable."""
+    unsatisfiable_before: Sequence[str] = ()
+    """The classes that are unsatisfiable with no mapping at all. They still are."""
+
+
+def repair(
+    source: "OntologySource", target: "OntologySource", alignment: Location | Alignment, *, fetch_imports: bool = False
+) -> Repaired:
+    """Drop as little confidence as will leave no class unsatisfiable through the alignment. No row is pinned.
+
+    Each ontology is a path, a `file:` URL or an `rdflib.Graph`. Bad input raises `InputError`.
+    """
+    from matcher.ontology import Reach, read_ontology
 
     given = alignment if isinstance(alignment, Alignment) else read_alignment(alignment)
-    task = prepare(source, target, preset="fast")
-    known = known_mappings(given, task.source, task.target)
-    pairs = known.hints.including(known.accepted.source, known.accepted.target, **known.accepted.scores)
-    dropped = {tuple(task.classes.entities[i] for i in each.pair) for each in stage(task, pairs).conflicts}
-    return Alignment((row for row in known.given if row.cell[:2] not in dropped), given.source, given.target)
+    reach = Reach(network=fetch_imports)
+    left, right = (read_ontology(each, reach=reach, match_imports=True) for each in (source, target))
+    return repaired(left, right, given)
+
+
+def repaired(source: "Ontology", target: "Ontology", given: Alignment) -> Repaired:
+    from matcher.repair.diagnosis import LOGICAL, Claim
+    from matcher.repair.inputs import Inputs
+
+    given = with_prefixes_of(given, (*source.entities, *target.entities), source.prefixes, target.prefixes)
+    inputs, rows = Inputs(source, target), {Claim(*c.cell, c.confidence): c for c in given if c.relation in LOGICAL}
+    _check_strays([row for row in given if not inputs.pair(row)], given)
+    diagnosis = inputs.diagnosis(list(rows)) if inputs.axioms.can_clash else None
+    reasons = diagnosis.repair()[0].values() if diagnosis else ()
+    gone = {rows[reason.mapping].cell for reason in reasons}
+    result = Repaired(
+        (row for row in given.rows if row.negated or row.cell not in gone),
+        given.source or source.iri,
+        given.target or target.iri,
+        metadata=given.metadata,
+        prefixes={**target.prefixes, **source.prefixes, **given.prefixes},
+    )
+    if diagnosis:
+        result.dropped = [
+            Dropped(rows[r.mapping], r.unsatisfiable, r.disjoint, tuple(rows[c] for c in r.others), inputs.describe(r))
+            for r in reasons
+        ]
+        result.unsatisfiable, result.unsatisfiable_before = diagnosis.unsatisfiable, diagnosis.unsatisfiable_before
+    return result
+
+
+def _check_strays(strays: list[Correspondence], given: Alignment) -> None:
+    """An alignment of other ontologies must not pass as coherent."""
+    if not strays:
+        return
+    example = f"{strays[0].source} and {strays[0].target}"
+    if len(strays) == len(given):
+        raise InputError(
+            f"No mapping joins a source entity to a target entity: the first names {example}. "
+            "Give the ontologies that the alignment was made for."
+        )
+    log.warning(
+        "%d of %d mappings do not join a source entity to a target entity. One is %s.", len(strays), len(given), example
+    )

@@ -1,45 +1,48 @@
-"""The stage that drops mappings which put a class under two disjoint ones."""
+"""The stage that drops the mappings which make classes unsatisfiable."""
 
-from collections import defaultdict
+import logging
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from matcher.ontology.statements import Axioms
-from matcher.ontology.vocabulary import OWL, RDFS
-from matcher.pairs import CONFIDENCE, Conflict, Pairs
+from alignment_format.model import EQUIVALENT
+from matcher.known import is_decision
+from matcher.ontology.reader import _without_garbage_collection
+from matcher.pairs import CONFIDENCE, Pairs
+from matcher.repair.diagnosis import LOGICAL, Claim, Reason
+from matcher.repair.inputs import Inputs
 from matcher.task import Task
 
+_MOST_WARNINGS = 10
 
-def repair(task: Task, pairs: Pairs) -> Pairs:  # noqa: C901
-    """Where a class has two partners that lie under disjoint classes, drop the less confident mapping."""
-    axioms = Axioms.union([task.source.axioms, task.target.axioms])
-    disjoint = sorted(axioms.links(f"{OWL}disjointWith"))
-    if not (task.settings.repair and disjoint):
+log = logging.getLogger(__name__)
+
+
+@_without_garbage_collection()
+def repair(task: Task, pairs: Pairs) -> Pairs:
+    if not (task.settings.repair and (task.source.axioms.can_clash or task.target.axioms.can_clash)):
         return pairs
-    iris = task.classes.entities
-    number = {iri: i for i, iri in enumerate(iris[: task.sides[1].stop])}
-    children = defaultdict(list)
-    for child, parent in axioms.links(f"{RDFS}subClassOf"):
-        children[parent].append(child)
-    above: dict[str, set[str]] = defaultdict(set)
-    for top in {each for pair in disjoint for each in pair if each in number}:
-        pending = [top]
-        while pending:
-            if top not in above[node := pending.pop()]:
-                above[node].add(top)
-                pending += children[node]
-    keep, decided, conflicts = np.ones(len(pairs), bool), np.isin(pairs.keys, task.known.accepted.keys), []
-    held: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    for i in np.lexsort((-pairs[CONFIDENCE], ~decided)).tolist():
-        pair = int(pairs.source[i]), int(pairs.target[i])
-        for shared, own in (pair, pair[::-1]):
-            for other in held[shared]:
-                one, two = above[iris[own]], above[iris[sum(other) - shared]]
-                for a, b in disjoint:
-                    if keep[i] and not decided[i] and ((a in one and b in two) or (a in two and b in one)):
-                        keep[i] = False
-                        conflicts.append(Conflict(pair, shared, (number[a], number[b]), (other,)))
-        for each in pair if keep[i] else ():
-            held[each].append(pair)
-    return replace(pairs.where(keep), conflicts=tuple(conflicts))
+    inputs, iris, known = Inputs(task.source, task.target), task.classes.entities, task.known
+    places = np.flatnonzero(~np.isin(pairs.keys, known.accepted.keys) & ~known.rules_out(pairs, iris))
+    columns = (column[places].tolist() for column in (pairs.source, pairs.target, pairs[CONFIDENCE]))
+    rows = [Claim(iris[s], iris[t], EQUIVALENT, c) for s, t, c in zip(*columns, strict=True)]
+    decisions = (row for row in known.given.rows if row.is_mapping and row.relation in LOGICAL and is_decision(row))
+    rows += {row.cell: Claim(*row.cell, row.confidence) for row in decisions if inputs.pair(row)}.values()
+    dropped, contradictions = inputs.diagnosis(rows).repair(pinned=set(range(len(places), len(rows))))
+    if dropped:
+        log.info("Dropped %d mappings that would make classes unsatisfiable.", len(dropped))
+    for reason in contradictions[:_MOST_WARNINGS]:
+        log.warning("Kept decisions that conflict: %s", inputs.describe(reason))
+    if len(contradictions) > _MOST_WARNINGS:
+        log.warning("The decisions have %d conflicts in all. --report lists them.", len(contradictions))
+    keep = np.ones(len(pairs), bool)
+    keep[places[list(dropped)]] = False
+    reasons = (*dropped.values(), *(each for reason in contradictions for each in _from_each_side(reason)))
+    return replace(pairs.where(keep), conflicts=tuple(map(inputs.conflict, reasons)))
+
+
+def _from_each_side(reason: Reason) -> Iterator[Reason]:
+    """Any of the decisions could be the slip, so each shows the conflict."""
+    rows = (reason.mapping, *reason.others)
+    return (reason._replace(mapping=row, others=(*rows[:i], *rows[i + 1 :])) for i, row in enumerate(rows))
