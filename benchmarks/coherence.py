@@ -85,7 +85,7 @@ def main(tracks: tuple[Path, ...], preset: str, reuse: Path | None, elk: bool) -
             counts = [f"{len(each - excused):,}" for each in (found, left)]
             incoherent += [case.name] * bool(left - excused)
         f1 = (f"{case.reference().score(each).f1:.4f}" for each in (before, after))
-        cost = f"{seconds:.2f} ({seconds / rest:.0%})" if rest else f"{seconds:.2f}"
+        cost = f"{seconds:.2f} ({seconds / (rest + seconds):.0%})" if rest else f"{seconds:.2f}"
         click.echo(
             f"| {' | '.join([case.name, *counts, f'{len(before):,}', str(len(before) - len(after)), *f1, cost])} |"
         )

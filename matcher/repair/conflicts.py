@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from matcher.repair.merged import Merged
 from matcher.repair.reasoner import NO_SUPPORT, Graph, Reasoner, Support
@@ -15,6 +15,9 @@ _SMALL = 12
 _MANY = 0.1
 # Conflicts that are much larger than the smallest mostly contain a smaller one, so they wait for a later look.
 _SLACK, _NEVER = 2, 2**30
+
+
+MappingSet: TypeAlias = frozenset[int]
 
 
 class Clash(NamedTuple):
@@ -46,9 +49,9 @@ class Check:
     def unsatisfiable(self) -> set[int]:
         return set(filter(self._merged.theory.is_named, self._spread([(node, NO_SUPPORT) for node in self.clashing])))
 
-    def conflicts(self, counted: Set[int]) -> dict[Support, Clash]:
+    def conflicts(self, counted: Set[int]) -> dict[MappingSet, Clash]:
         """At least one if a `counted` class is unsatisfiable, and usually many."""
-        found: dict[Support, Clash] = {}
+        found: dict[MappingSet, Clash] = {}
         indirect: list[tuple[int, tuple[int, int]]] = []
         for disjoint, nodes in self._clashes.items():
             one, other = map(self._reasoner.below, disjoint)
@@ -57,7 +60,7 @@ class Check:
             for node, size in zip(nodes, sizes, strict=True):
                 if size == _NEVER:
                     indirect.append((node, disjoint))
-                elif size <= most and (support := one[node] | other[node]) not in found:
+                elif size <= most and (support := frozenset(one[node] + other[node])) not in found:
                     found[support] = Clash(node, disjoint)
         if not found:
             return _minimal(self._indirect(indirect, counted)) if self._with_rules else {}
@@ -76,12 +79,12 @@ class Check:
             return {}
         return Reasoner(theory, self._merged.whole()).unsatisfiable(seeds)
 
-    def _indirect(self, clashes: list[tuple[int, tuple[int, int]]], counted: Set[int]) -> dict[Support, Clash]:
+    def _indirect(self, clashes: list[tuple[int, tuple[int, int]]], counted: Set[int]) -> dict[MappingSet, Clash]:
         """A clash in an expression, or in a class that was unsatisfiable anyway, matters where it reaches a class."""
         # A negative number in the support tells which clash it was.
         below = self._reasoner.below
-        seeds = [(node, below(a)[node] | below(b)[node] | {~place}) for place, (node, (a, b)) in enumerate(clashes)]
-        found: dict[Support, Clash] = {}
+        seeds = [(node, (*{*below(a)[node], *below(b)[node]}, ~place)) for place, (node, (a, b)) in enumerate(clashes)]
+        found: dict[MappingSet, Clash] = {}
         for node, marked in self._spread(sorted(seeds, key=lambda seed: len(seed[1]))).items():
             if node in counted:
                 mark = min(marked, default=0)
@@ -104,7 +107,7 @@ class Check:
             self._clashes[one, other].append(node)
         return bool(found)
 
-    def _other_ways(self, clash: Clash, walked: dict[int, set[int]]) -> Iterator[Support]:
+    def _other_ways(self, clash: Clash, walked: dict[int, set[int]]) -> Iterator[MappingSet]:
         """Any mapped ancestor may lead to the same clash. Finding those one a round would take as many rounds."""
         merged = self._merged
         for goal, other in (clash.disjoint, clash.disjoint[::-1]):
@@ -119,15 +122,15 @@ class Check:
                         if partner not in below or mapping in below[partner] or mapping in merged.off:
                             continue
                         if mapping in below[node]:  # The way that is known already.
-                            pending.append((partner, support | {mapping}))
+                            pending.append((partner, (*support, mapping)))
                         else:
-                            yield support | below[partner] | {mapping}
+                            yield frozenset((*support, *below[partner], mapping))
 
 
-def _minimal(found: dict[Support, Clash]) -> dict[Support, Clash]:
+def _minimal(found: dict[MappingSet, Clash]) -> dict[MappingSet, Clash]:
     """Less the conflicts that contain a small one. Any that is kept needlessly is still true."""
 
-    def parts(support: Support) -> Iterator[Support]:
+    def parts(support: MappingSet) -> Iterator[MappingSet]:
         sizes = range(least, min(len(support), 3 if len(support) <= _SMALL else 2))
         return (frozenset(part) for size in sizes for part in combinations(support, size))
 

@@ -7,10 +7,9 @@ from itertools import count
 from typing import NamedTuple
 
 from matcher.ontology.statements import Axioms
-from matcher.repair.conflicts import Check, Clash
+from matcher.repair.conflicts import Check, Clash, MappingSet
 from matcher.repair.cover import lightest_cover, quick_cover
 from matcher.repair.merged import Link, Merged
-from matcher.repair.reasoner import NO_SUPPORT, Support
 from matcher.repair.theory import Theory
 
 LOGICAL = ("=", "<", ">")
@@ -78,7 +77,7 @@ class Diagnosis:
         return Check(self._merged, with_rules, after)
 
     def _resolve(self, off: set[int], pinned: Set[int]) -> dict[int, Reason]:
-        conflicts: dict[Support, Clash] = {}
+        conflicts: dict[MappingSet, Clash] = {}
         dropped: set[int] = set()
         weight = cache(self._weight)
         for with_rules in (False, True):
@@ -88,7 +87,7 @@ class Diagnosis:
                     break
                 # One conflict hides others behind it. Clearing them hastily, and looking only there, shows them.
                 while new:
-                    if NO_SUPPORT in new:  # Few ontologies have such classes, so they are not looked for beforehand.
+                    if frozenset() in new:  # A class is unsatisfiable by itself, which is too rare to test first.
                         self._counted -= self._before
                         return self._resolve(off, pinned)
                     conflicts |= new
@@ -99,7 +98,7 @@ class Diagnosis:
                     dropped = lightest_cover([each - pinned for each in conflicts], weight, dropped if choice else None)
         return self._reasons(dropped, conflicts)
 
-    def _reasons(self, dropped: set[int], conflicts: dict[Support, Clash]) -> dict[int, Reason]:
+    def _reasons(self, dropped: set[int], conflicts: dict[MappingSet, Clash]) -> dict[int, Reason]:
         reasons: dict[int, Reason] = {}
         # The best reason has no other dropped mapping, and few mappings in all.
         for conflict in sorted(sorted(conflicts, key=len), key=lambda each: len(each & dropped)):
@@ -116,13 +115,13 @@ class Diagnosis:
         checksum = zlib.crc32(" ".join(sorted((row.source, row.target))).encode())
         return confidence << 128 | height << 64 | checksum
 
-    def _reason(self, mapping: int, conflict: Support, clash: Clash) -> Reason:
+    def _reason(self, mapping: int, conflict: MappingSet, clash: Clash) -> Reason:
         names = self._theory.names
         one, other = sorted(names[self._named(each, clash.unsatisfiable, conflict)] for each in clash.disjoint)
         others = tuple(self._mappings[each] for each in sorted(conflict - {mapping}))
         return Reason(self._mappings[mapping], names[clash.unsatisfiable], (one, other), others)
 
-    def _named(self, goal: int, start: int, conflict: Support) -> int:
+    def _named(self, goal: int, start: int, conflict: MappingSet) -> int:
         """For an expression such as a complement, the last named class on the way up to it."""
         theory = self._theory
         if theory.is_named(goal):

@@ -11,11 +11,11 @@ from typing import NamedTuple, TypeAlias
 
 from matcher.repair.theory import BOTTOM, Theory
 
-Support: TypeAlias = frozenset[int]
-"""The numbers of the mappings that a conclusion needs."""
+Support: TypeAlias = tuple[int, ...]
+"""The numbers of the mappings that a conclusion needs. Sets would take ten times the memory."""
 Facts: TypeAlias = Iterable[tuple[int, Support]]
 
-NO_SUPPORT: Support = frozenset()
+NO_SUPPORT: Support = ()
 
 
 class Graph(NamedTuple):
@@ -98,7 +98,7 @@ class Reasoner:
         crossings = [(node, support, -1) for node, support in facts if node in children]
         for top, support, mapping in crossings:
             if top not in below:
-                below[top] = support = support if mapping < 0 else support | {mapping}
+                below[top] = support = support if mapping < 0 else (*support, mapping)
                 reached = [top]
                 for node in reached:
                     for child in children[node]:
@@ -136,7 +136,7 @@ class Reasoner:
 
     def _pass_on(self, rule: _Rule, goal: _Goal, met: Mapping[int, Support]) -> None:
         above = goal.below[rule.node]
-        if facts := [(node, support | above) for node, support in met.items() if node not in goal.below]:
+        if facts := [(node, _union(support, above)) for node, support in met.items() if node not in goal.below]:
             self._pending.append((goal, facts))
 
     def _intersect(self, rule: _Rule) -> Iterator[tuple[int, Support]]:
@@ -150,7 +150,7 @@ class Reasoner:
             nodes = list(filter(premise.below.__contains__, nodes))
         for node in nodes:
             if node not in rule.met:
-                yield node, NO_SUPPORT.union(*(premise.below[node] for premise in rule.premises))
+                yield node, _union(*(premise.below[node] for premise in rule.premises))
 
     def _restrict(self, rule: _Rule) -> Iterator[tuple[int, Support]]:
         theory = self._theory
@@ -161,3 +161,7 @@ class Reasoner:
                     if node not in rule.met and role in theory.super_roles(theory.existentials[node].role):
                         yield node, premise.below[successor]
         rule.read = [len(premise.order) for premise in rule.premises]
+
+
+def _union(*supports: Support) -> Support:
+    return tuple(set().union(*supports))
