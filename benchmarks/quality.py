@@ -23,6 +23,10 @@ def without(ontology: Ontology, gone: Set[str]) -> Ontology:
     """The ontology less some classes and every statement about them."""
     keep = np.array([iri not in gone for iri in ontology.entities])
     number, kept = np.cumsum(keep) - 1, np.flatnonzero(keep).tolist()
+
+    def renumbered(classes: Iterable[int]) -> tuple[int, ...]:
+        return tuple(int(number[c]) for c in classes if keep[c])
+
     return replace(
         ontology,
         entities=tuple(ontology.entities[i] for i in kept),
@@ -30,9 +34,15 @@ def without(ontology: Ontology, gone: Set[str]) -> Ontology:
         definitions=tuple(ontology.definitions[i] for i in kept),
         cross_references=tuple(ontology.cross_references[i] for i in kept),
         matchable=ontology.matchable[keep],
+        kinds=ontology.kinds[keep],
+        signatures={
+            int(number[entity]): own._replace(domain=renumbered(own.domain), range=renumbered(own.range))
+            for entity, own in ontology.signatures.items()
+            if keep[entity]
+        },
         is_a=number[ontology.is_a[keep[ontology.is_a].all(axis=1)]],
         part_of=number[ontology.part_of[keep[ontology.part_of].all(axis=1)]],
-        disjoint=tuple(tuple(int(number[c]) for c in group if keep[c]) for group in ontology.disjoint),
+        disjoint=tuple(map(renumbered, ontology.disjoint)),
         axioms=ontology.axioms.without(gone),
     )
 

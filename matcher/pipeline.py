@@ -3,16 +3,19 @@
 import logging
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Literal
+from typing import Literal, get_args
+
+import numpy as np
 
 from alignment_format import Alignment, InputError
 from alignment_format.files import check_new_folder
 from matcher.candidates.nearest import nearest_classes
 from matcher.candidates.shared_labels import shared_labels
 from matcher.candidates.subwords import subword_index
+from matcher.ontology import Kind
 from matcher.orientation import is_backwards, mirrored_pairs, mirrored_task
 from matcher.output import alignment_of
-from matcher.pairs import Pairs
+from matcher.pairs import CONFIDENCE, Pairs
 from matcher.refinement.best_per_class import best_per_class
 from matcher.refinement.extension import extension
 from matcher.refinement.structure import structure
@@ -21,13 +24,15 @@ from matcher.repair.stage import repair
 from matcher.run import Run, Trace
 from matcher.scoring.baselines import edit_similarity, embedding_cosine
 from matcher.scoring.bert_judge import bert_judge
+from matcher.scoring.bert_labels import bert_labels
 from matcher.scoring.bert_words import bert_words
 from matcher.scoring.classifier import classifier
 from matcher.scoring.combiner import combiner
+from matcher.scoring.fixed_weights import fixed_weights
 from matcher.scoring.labels import label_evidence
 from matcher.scoring.self_training import self_training
 from matcher.scoring.string_match import string_match
-from matcher.settings import StageName
+from matcher.settings import KindName, StageName
 from matcher.task import Stage, Task
 
 log = logging.getLogger(__name__)
@@ -48,7 +53,9 @@ STAGES: dict[StageName, Stage] = {
     "combiner": combiner,
     "self-training": self_training,
     "bert-words": bert_words,
+    "bert-labels": bert_labels,
     "bert-judge": bert_judge,
+    "fixed-weights": fixed_weights,
     "threshold": threshold,
     "repair": repair,
 }
@@ -66,11 +73,14 @@ def traced_run(task: Task) -> Run:
 
 
 def run(task: Task, stages: Sequence[StageName], watch: Callable[[Task, str, Pairs], None] | None = None) -> Pairs:
+    if not _common_kinds(task):
+        log.warning("No kind of entity that was asked for is in both inputs, so nothing is matched.")
+        return Pairs(scores={CONFIDENCE: np.empty(0)})
     # BERTMap's mapping sets have a direction, so its stages take the inputs as given.
     mirror = "nearest" in stages and is_backwards(task)
-    sizes, task = (len(task.source), len(task.target)), mirrored_task(task) if mirror else task
+    given, task = task, mirrored_task(task) if mirror else task
     _check(task, stages)
-    log.info("Matching %d source classes with %d target classes.", *sizes)
+    _announce(given, stages)
     pairs = Pairs()
     for name in _with_context_dropped(stages):
         pairs = _without_context(task, pairs) if name == "context" else STAGES[name](task, pairs)
@@ -91,6 +101,33 @@ def _with_context_dropped(stages: Sequence[StageName]) -> list[StageName | Liter
 def _without_context(task: Task, pairs: Pairs) -> Pairs:
     keep = task.matchable[pairs.source] & task.matchable[pairs.target]
     return pairs if keep.all() else pairs.where(keep)
+
+
+def _common_kinds(task: Task) -> dict[str, list[int]]:
+    """For each kind that is asked for and that both inputs have: how many each has."""
+    sizes = {
+        name: [int((each.kinds == kind).sum()) for each in (task.source, task.target)]
+        for kind, name in zip(Kind, get_args(KindName), strict=True)
+    }
+    return {name: both for name, both in sizes.items() if all(both) and name in task.settings.inputs.kinds}
+
+
+def _announce(task: Task, stages: Sequence[StageName]) -> None:
+    for name, (ours, theirs) in _common_kinds(task).items():
+        words = name.replace("-", " ").replace("rdf", "RDF")
+        log.info("Matching %d source %s with %d target %s.", ours, words, theirs, words)
+    languages = task.languages
+    cause = "Many labels are not in English" if languages.shared else "The inputs share no language"
+    if languages.are_beyond_english and "bert-labels" in stages:
+        model = task.settings.bert.multilingual_model
+        log.info("%s (%s), so the multilingual model %s compares them.", cause, languages.describe(), model)
+    elif not languages.shared:
+        log.warning(
+            "%s (%s). This preset cannot translate, and finds only labels that are spelled alike. "
+            "Use --preset default, which has a multilingual model.",
+            cause,
+            languages.describe(),
+        )
 
 
 def _check(task: Task, stages: Sequence[StageName]) -> None:

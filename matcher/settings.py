@@ -13,7 +13,9 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
 Weight = Annotated[float, Meta(ge=-100, le=100)]
 Iri = Annotated[str, Meta(pattern="^(https?://|urn:|file:)")]
+Language = Annotated[str, Meta(pattern="^([A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*)?$")]
 MappingSet = Literal["src2tgt", "tgt2src", "combined"]
+KindName = Literal["classes", "object-properties", "data-properties", "rdf-properties", "individuals"]
 StageName = Literal[
     "shared-labels",
     "subword-index",
@@ -30,7 +32,9 @@ StageName = Literal[
     "combiner",
     "self-training",
     "bert-words",
+    "bert-labels",
     "bert-judge",
+    "fixed-weights",
     "threshold",
     "repair",
 ]
@@ -97,6 +101,11 @@ class Labels(Section, frozen=True):
 class Inputs(Section, frozen=True):
     """Which entities of the two ontologies are matched, and what is read besides the two files."""
 
+    kinds: tuple[KindName, ...] = ("classes", "object-properties", "data-properties", "rdf-properties")
+    individual_types: tuple[str, ...] = ()
+    excluded_individual_types: tuple[str, ...] = ()
+    source_language: Language = ""
+    target_language: Language = ""
     source_filter: tuple[Annotated[str, Meta(min_length=1)], ...] = ()
     target_filter: tuple[Annotated[str, Meta(min_length=1)], ...] = ()
     match_imports: bool = False
@@ -124,6 +133,7 @@ class Training(Section, frozen=True):
 
 class Bert(Section, frozen=True):
     model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    multilingual_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     device: str = "auto"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     max_tokens: Annotated[int, Meta(ge=8)] = 128
@@ -153,6 +163,7 @@ class Combiner(Section, frozen=True):
     xref_weight: Weight = 1.0
     rounds: Count = 2
     shrinkage: Positive = 0.02
+    least_examples: Count = 200
 
 
 class Competition(Section, frozen=True):
@@ -173,6 +184,7 @@ class Competition(Section, frozen=True):
 class Judge(Section, frozen=True):
     max_words: Count = 20_000
     word_weight: Weight = 1.2
+    max_labels: Count = 10_000
     max_pairs: Count = 2500
     weight: Weight = 0.4
 
@@ -205,17 +217,18 @@ def _baseline(scorer: StageName, threshold: float) -> Settings:
 
 _WEIGH: tuple[StageName, ...] = ("labels", "structure", "combiner")
 _ROUND: tuple[StageName, ...] = (*_WEIGH, "self-training")
-_CASCADE: tuple[StageName, ...] = ("nearest", *_ROUND, *_ROUND, "nearest", "extension", *_WEIGH)
+_CASCADE: tuple[StageName, ...] = ("nearest", *_ROUND, *_ROUND, "nearest", "extension")
+_FINISH: tuple[StageName, ...] = ("fixed-weights", "threshold", "repair")
 
 PRESETS = {
     "default": Settings(
-        stages=("bert-words", *_CASCADE, "bert-judge", "combiner", "threshold", "repair"),
+        stages=("bert-words", *_CASCADE, "bert-labels", *_WEIGH, "bert-judge", "combiner", *_FINISH),
         threshold=None,
         prediction=Prediction(candidates=6),
         training=Training(max_steps=200, learning_rate=2e-4, tune_embeddings=False),
     ),
     "fast": Settings(
-        stages=(*_CASCADE, "threshold", "repair"),
+        stages=(*_CASCADE, *_WEIGH, *_FINISH),
         threshold=None,
         prediction=Prediction(candidates=6),
     ),

@@ -7,18 +7,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
 import numpy as np
 
 from alignment_format import Alignment, read_alignment
 from alignment_format.files import Location, local_path
 from matcher.arrays import Mask
 from matcher.encoder.background import lend_synonyms
+from matcher.encoder.compounds import with_open_compounds
 from matcher.encoder.lexicon import Lexicon
 from matcher.encoder.model import Encoder
+from matcher.encoder.roles import with_bare_names
 from matcher.known import Known, known_mappings
-from matcher.ontology import LabelTable, Ontology, OntologySource, Reach, read_ontology
-from matcher.ontology.filters import filtered
+from matcher.ontology import Kind, Label, LabelKind, LabelTable, Ontology, OntologySource, Reach, read_ontology
+from matcher.ontology.filters import filtered, of_kinds, wanted_kinds
 from matcher.ontology.labels import lower_case
+from matcher.ontology.languages import Languages, in_language
 from matcher.ontology.model import join
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.progress import Progress, silent
@@ -30,6 +34,7 @@ if TYPE_CHECKING:
 
 # Labels are compared each with each, so a class's least reliable ones, and a label of whole crowds, are left out.
 _MOST_LABELS, _MOST_PAIRS_FOR_A_LABEL = 256, 10_000
+_SYNONYMS_FOR_AN_EXAMPLE = 20
 
 log = logging.getLogger(__name__)
 
@@ -61,11 +66,24 @@ class Task:
         return join([self.source, self.target, *self.background])
 
     @cached_property
+    def languages(self) -> Languages:
+        return Languages(self.source.labels, self.target.labels)
+
+    @cached_property
+    def comparable_labels(self) -> Sequence[tuple[Label, ...]]:
+        """Each entity's labels, less those in a language or of a kind of entity that the other input lacks."""
+        labels, kinds = self.languages.comparable(), self.classes.kinds
+        for entity in np.flatnonzero(~np.isin(kinds, np.intersect1d(self.source.kinds, self.target.kinds))):
+            if kinds[entity] != Kind.CLASS:
+                labels[entity] = ()
+        return (*labels, *self.classes.labels[len(labels) :])
+
+    @cached_property
     def labels(self) -> LabelTable:
-        table = LabelTable(self.classes.labels, limit=_MOST_LABELS)
+        table = LabelTable(self.comparable_labels, limit=_MOST_LABELS)
         left, right = (table.matrix[side].sum(axis=0) for side in self.sides)
         if crowded := {table.texts[i] for i in np.flatnonzero(left * right > _MOST_PAIRS_FOR_A_LABEL)}:
-            kept = [[label for label in own if lower_case(label.text) not in crowded] for own in self.classes.labels]
+            kept = [[label for label in own if lower_case(label.text) not in crowded] for own in self.comparable_labels]
             return LabelTable(kept, limit=_MOST_LABELS)
         return table
 
@@ -82,7 +100,11 @@ class Task:
 
     @cached_property
     def encoder(self) -> Encoder:
-        labels = self.classes.labels
+        labels = self.comparable_labels
+        if self.languages.are_beyond_english:
+            labels = with_open_compounds(labels, self.languages.shared)
+        if roles := {*np.flatnonzero(self.classes.is_property).tolist()}:
+            labels = [with_bare_names(own) if entity in roles else own for entity, own in enumerate(labels)]
         if self.background:
             labels = lend_synonyms(labels, self.sides[1].stop, [len(each) for each in self.background])
         return Encoder(Lexicon(labels), self.sides, self.settings.encoder, self.rng())
@@ -92,6 +114,32 @@ class Task:
         from matcher.bert.model import Bert  # torch takes seconds to import, and some presets never need it.
 
         return Bert(self.settings.bert, self.settings.seed)
+
+    @cached_property
+    def embedder(self) -> "Bert":
+        """The pretrained model that can read both inputs."""
+        if not self.languages.are_beyond_english:
+            return self.bert
+        from matcher.bert.model import Bert
+
+        options = self.settings.bert
+        return Bert(msgspec.structs.replace(options, model=options.multilingual_model), self.settings.seed)
+
+    @cached_property
+    def has_few_examples(self) -> bool:
+        """Whether too few classes share a label, or have synonyms, for the inputs to show what each score is worth."""
+        lexicon, least = self.encoder.lexicon, self.settings.combiner.least_examples
+        source, target = (lexicon.class_bags[side][self.classes.kinds[side] == Kind.CLASS] for side in self.sides)
+        if min(np.count_nonzero(a @ b.sum(axis=0)) for a, b in ((source, target), (target, source))) >= least:
+            return False
+        synonyms = (lexicon.labels.kind != LabelKind.PREFERRED) & (lexicon.labels.owner < self.sides[1].stop)
+        return self.languages.are_beyond_english or bool(synonyms.sum() < _SYNONYMS_FOR_AN_EXAMPLE * least)
+
+    @cached_property
+    def is_unlearned(self) -> Mask:
+        """The entities whose pairs get fixed weights. What is learned from classes says little of other kinds."""
+        unlearned: Mask = (self.classes.kinds != Kind.CLASS) | self.has_few_examples
+        return unlearned
 
     def rng(self) -> np.random.Generator:
         """A fresh generator, so that one stage's draws do not shift another's."""
@@ -124,13 +172,18 @@ def load_task(
         input_alignment = read_alignment(input_alignment)
     inputs = settings.inputs
     reach = Reach(import_folders, network=inputs.fetch_imports and import_folders is None)
-    left = filtered(read_ontology(source, settings.labels, reach, inputs.match_imports), inputs.source_filter, "source")
-    right = filtered(
-        read_ontology(target, settings.labels, reach, inputs.match_imports), inputs.target_filter, "target"
-    )
+
+    def read(file: OntologySource, language: str, filters: Sequence[str], side: str) -> Ontology:
+        whole = read_ontology(file, settings.labels, reach, inputs.match_imports, wanted_kinds(inputs))
+        return of_kinds(filtered(in_language(whole, language), filters, side), inputs)
+
+    left = read(source, inputs.source_language, inputs.source_filter, "source")
+    right = read(target, inputs.target_language, inputs.target_filter, "target")
     others = [read_ontology(each, settings.labels, reach, match_imports=True) for each in background]
     known = known_mappings(input_alignment or Alignment(), left, right)
-    if len(same := same_entities(left, right)):
+    same = same_entities(left, right)
+    # Nearly all ontologies of a field share some properties, so those go without saying.
+    if len(same := same.where(left.kinds[same.source] == Kind.CLASS)):
         log.warning("%d entities have the same IRI on both sides. They guide the match, and are not mapped.", len(same))
         accepted = known.accepted.including(same.source, same.target, **{CONFIDENCE: np.ones(len(same))})
         known = replace(known, accepted=accepted)

@@ -7,7 +7,7 @@ import resource
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple, dataclass, fields, replace
+from dataclasses import asdict, astuple, dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from alignment_format import InputError, write_alignment
 from alignment_format.files import check_writable, write_whole
 from oaei_wrapper.job import Options
 from oaei_wrapper.protocol import Protocol, follow, save_curves
+from oaei_wrapper.scoring import Score
 from oaei_wrapper.track import Case
 from oaei_wrapper.worker import WorkerError, run_isolated
 
@@ -34,6 +35,14 @@ class Result:
     threshold: float | None = None
     test_f1: float | None = None
     error: str | None = None
+    hits: int = 0
+    predicted: int = 0
+    expected: int = 0
+
+
+def micro_score(results: Sequence[Result]) -> Score:
+    """Over all the tasks' mappings together, as the OAEI reports its small tracks."""
+    return Score(*(sum(getattr(result, count.name) for result in results) for count in fields(Score)))
 
 
 def run_track(
@@ -64,7 +73,7 @@ def _run_case(case: Case, options: Options, protocol: Protocol | None, output: P
     reference, result = case.reference(), Result(case.name)
     started = time.perf_counter()
     job = options.job(case.source, case.target, case.optional("input.rdf"), case.optional("parameters.rdf"))
-    outcome = follow(protocol, job.task(), reference) if protocol and job.wants_classes else None
+    outcome = follow(protocol, job.task(), reference) if protocol else None
     alignment = outcome.alignment if outcome else job.alignment()
     write_alignment(alignment, output / f"{case.name}.rdf")
     result = replace(result, seconds=round(time.perf_counter() - started, 2), peak_mb=_peak_mb())
@@ -79,6 +88,7 @@ def _run_case(case: Case, options: Options, protocol: Protocol | None, output: P
             test_f1=round(outcome.test_score.f1, 4),
         )
     score = outcome.score if outcome else reference.score(alignment)
+    result = replace(result, **asdict(score))
     return replace(result, precision=round(score.precision, 4), recall=round(score.recall, 4), f1=round(score.f1, 4))
 
 

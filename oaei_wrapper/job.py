@@ -1,6 +1,5 @@
 """One match as MELT asks for it: the operator's options, and a pair's own files and parameters."""
 
-import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,12 +8,10 @@ from typing import TYPE_CHECKING
 from alignment_format import Alignment, InputError, to_rdfxml
 from matcher.progress import Progress, silent
 from matcher.settings import PRESETS, Settings
-from oaei_wrapper.parameters import Parameters, read_parameters
+from oaei_wrapper.parameters import read_parameters
 
 if TYPE_CHECKING:
     from matcher.task import Task
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -34,14 +31,14 @@ class Options:
         self, source: Path, target: Path, input_alignment: Path | None = None, parameters: Path | None = None
     ) -> "Job":
         """A pair's own input alignment and parameters take the place of the operator's, unless they are empty."""
-        options, asked = self, Parameters()
+        options = self
         if input_alignment and not _is_blank(input_alignment):
             options = replace(options, input_alignment=input_alignment)
         if parameters and not _is_blank(parameters):
             asked = read_parameters(parameters)
             settings = self.settings if asked.preset is None else self._preset(asked.preset, parameters)
-            options = replace(options, settings=settings.changed({"threshold": asked.threshold}))
-        return Job(source, target, options, asked.classes)
+            options = replace(options, settings=settings.changed(asked.changes(settings.inputs)))
+        return Job(source, target, options)
 
     def _preset(self, name: str, origin: Path) -> Settings:
         if name in self.presets:
@@ -59,7 +56,6 @@ class Job:
     source: Path
     target: Path
     options: Options
-    wants_classes: bool
 
     def task(self) -> "Task":
         from matcher.task import load_task
@@ -77,11 +73,7 @@ class Job:
     def alignment(self) -> Alignment:
         from matcher.pipeline import align
 
-        task = self.task()
-        if self.wants_classes:
-            return align(task)
-        log.warning("The parameters turn off matchingClasses. Only classes are matched, so the alignment is empty.")
-        return Alignment((), task.source.iri, task.target.iri)
+        return align(self.task())
 
     def document(self) -> bytes:
         return to_rdfxml(self.alignment())

@@ -3,13 +3,13 @@
 import json
 import logging
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import yaml
 
 from alignment_format.files import InputError, open_input
-from matcher.settings import Share
+from matcher.settings import Inputs, KindName, Language, Share
 
 MAX_BYTES = 256 << 10
 MAX_DEPTH = 32
@@ -21,12 +21,33 @@ _ADVICE = 'Give one JSON or YAML map, such as {"preset": "fast", "threshold": 0.
 log = logging.getLogger(__name__)
 
 
+def _standard(key: str) -> Any:
+    return msgspec.field(default=None, name=_OAEI + key)
+
+
 class Parameters(msgspec.Struct, frozen=True):
     """The keys that change a match. MELT allows any others, so they are ignored."""
 
     preset: str | None = None
     threshold: Share | None = None
-    classes: bool = msgspec.field(default=True, name=f"{_OAEI}matchingClasses")
+    classes: bool | None = _standard("matchingClasses")
+    object_properties: bool | None = _standard("matchingObjectProperties")
+    data_properties: bool | None = _standard("matchingDataProperties")
+    rdf_properties: bool | None = _standard("matchingRDFProperties")
+    individuals: bool | None = _standard("matchingInstances")
+    individual_types: tuple[str, ...] | None = _standard("matchingInstanceTypes")
+    excluded_individual_types: tuple[str, ...] | None = _standard("nonMatchingInstanceTypes")
+    source_language: Language | None = _standard("sourceLanguage")
+    target_language: Language | None = _standard("targetLanguage")
+
+    def changes(self, inputs: Inputs) -> dict[str, Any]:
+        """To the operator's settings, of which all that is not named stays. To list types is to ask for individuals."""
+        asked = {name: getattr(self, name.replace("-", "_")) for name in get_args(KindName)}
+        if self.individuals is None and self.individual_types:
+            asked["individuals"] = True
+        kinds = [name for name, wanted in asked.items() if (name in inputs.kinds if wanted is None else wanted)]
+        rest = ("individual_types", "excluded_individual_types", "source_language", "target_language")
+        return {"threshold": self.threshold, "inputs": {"kinds": kinds, **{key: getattr(self, key) for key in rest}}}
 
 
 _KEYS = [field.encode_name for field in msgspec.structs.fields(Parameters)]
@@ -48,7 +69,7 @@ def read_parameters(path: Path) -> Parameters:
         raise InputError(f"{path} is not a map of keys to values. {_ADVICE}")
     if ignored := [key.removeprefix(_OAEI) for key in document if key not in _KEYS]:
         log.info("These parameters have no effect: %.500r", ignored)
-    values = {key: value for key in _KEYS if (value := _typed(document.get(key))) is not None}
+    values = {key: value for key in _KEYS if (value := _typed(key, document.get(key))) is not None}
     try:
         return msgspec.convert(values, Parameters)
     except msgspec.ValidationError as error:
@@ -63,9 +84,11 @@ def _load(content: bytes) -> Any:
         return yaml.load(content, yaml.BaseLoader) or {}
 
 
-def _typed(value: Any) -> Any:
+def _typed(key: str, value: Any) -> Any:
     """What a text stands for. Java's Properties often hold numbers as text, so quotes make no difference."""
-    if not isinstance(value, str):
+    if not isinstance(value, str) or (
+        key.endswith("Language") and value.isalpha() and len(value) < 4
+    ):  # Norwegian is "no".
         return value
     try:
         return float(value)

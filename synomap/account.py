@@ -9,6 +9,7 @@ from rapidfuzz import fuzz, process
 from alignment_format import InputError
 from alignment_format.sssom import prefixes_for
 from matcher.explanation import Explanation
+from matcher.ontology import Kind
 from matcher.ontology.labels import lower_case
 from matcher.output import name_of, with_header
 from matcher.pairs import CONFIDENCE, Pairs
@@ -94,7 +95,10 @@ def _candidates(explanation: Explanation, directory: _Directory, entity: int) ->
 
 def _pair(explanation: Explanation, source: int, target: int) -> Iterator[str]:
     place = explanation.find(source, target)
-    if place is None:
+    one, other = (Kind(explanation.run.task.classes.kinds[entity]) for entity in (source, target))
+    if place is None and one != other:
+        yield f"    Never a candidate: they are of different kinds, {one.words} and {other.words}."
+    elif place is None:
         yield "    Never a candidate: each of the two has others that are more like it, or they are too unlike."
         for entity in (source, target):
             for best in explanation.candidates(entity)[:1].tolist():

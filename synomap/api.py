@@ -37,12 +37,13 @@ def match(
     target_filter: Sequence[str] = (),
     match_imports: bool | None = None,
     fetch_imports: bool | None = None,
+    match_individuals: bool | None = None,
     save_model: Location | None = None,
     report: Location | None = None,
     export: Location | None = None,
     progress: Progress = silent,
 ) -> Alignment:
-    """Find the classes that mean the same thing in two ontologies.
+    """Find the classes and properties that mean the same thing in two ontologies.
 
     Each ontology is a path, a `file:` URL or an `rdflib.Graph`. The options are those of `synomap match`;
     `config` may also be a dictionary, and `progress` may be `tqdm.tqdm`. Bad input raises `InputError`.
@@ -53,7 +54,7 @@ def match(
 
     background = background if isinstance(background, Sequence) and not isinstance(background, str) else [background]
     check_outputs((report, export), (source, target, config, input_alignment, *background))
-    inputs = (source_filter, target_filter, match_imports, fetch_imports)
+    inputs = (source_filter, target_filter, match_imports, fetch_imports, match_individuals)
     settings = choose_settings(preset, config, model, threshold, device, seed, candidates, max_steps, *inputs)
     task = load_task(
         source,
@@ -131,6 +132,7 @@ def choose_settings(
     target_filter: Sequence[str] = (),
     match_imports: bool | None = None,
     fetch_imports: bool | None = None,
+    match_individuals: bool | None = None,
 ) -> Settings:
     """The preset, changed by the configuration and then by the single options."""
     settings = load_settings(preset).changed(config) if isinstance(config, Mapping) else load_settings(preset, config)
@@ -145,6 +147,7 @@ def choose_settings(
             "target_filter": target_filter or None,
             "match_imports": match_imports,
             "fetch_imports": fetch_imports,
+            "kinds": (*settings.inputs.kinds, "individuals") if match_individuals else None,
         },
     }
     return settings.changed(changes, "the options")

@@ -96,7 +96,8 @@ def test_swapping_the_inputs_mirrors_the_result(options):
 
 
 def test_bert_is_asked_about_no_more_pairs_than_its_budget(tiny_bert):
-    settings = PRESETS["default"].changed({"bert": {"model": str(tiny_bert)}, "judge": {"max_pairs": 1}})
+    changes = {"bert": {"model": str(tiny_bert)}, "judge": {"max_pairs": 1}, "combiner": {"least_examples": 0}}
+    settings = PRESETS["default"].changed(changes)
     assert np.isfinite(run(load_task(CLINIC, REGISTRY, settings), settings.stages[:-2])["bert"]).sum() == 1
 
 

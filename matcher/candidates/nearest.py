@@ -14,7 +14,9 @@ def nearest_classes(task: Task, pairs: Pairs) -> Pairs:
     """Each class's nearest classes on the other side, the pairs of the input alignment and cross-referenced ones."""
     if "similarity" not in pairs.scores:
         pairs = with_candidates(task, Pairs(), pairs)
-    pairs = with_candidates(task, pairs, task.encoder.neighbours(task.settings.prediction.candidates))
+    pairs = with_candidates(
+        task, pairs, task.encoder.neighbours(task.settings.prediction.candidates, task.classes.kinds)
+    )
     similarity = pairs["similarity"]
     pairs = pairs.where((similarity > _LEAST) & (similarity > rivals(pairs, similarity, 0)[1] - _BEHIND))
     for given in (task.known.accepted, task.known.refused, task.known.hints, task.cross_references):
@@ -23,10 +25,10 @@ def nearest_classes(task: Task, pairs: Pairs) -> Pairs:
 
 
 def with_candidates(task: Task, pairs: Pairs, more: Pairs) -> Pairs:
-    """Add the pairs that are new and have labels to compare, with their similarity."""
+    """Add the pairs that are new, of one kind, and have labels to compare, with their similarity."""
     more = more.where(~np.isin(more.keys, pairs.keys))
-    count = task.encoder.lexicon.labels.count
-    more = more.where((count[more.source] > 0) & (count[more.target] > 0))
+    count, kinds = task.encoder.lexicon.labels.count, task.classes.kinds
+    more = more.where((count[more.source] > 0) & (count[more.target] > 0) & (kinds[more.source] == kinds[more.target]))
     return pairs.including(
         more.source, more.target, similarity=task.encoder.compare(more.source, more.target).similarity
     )

@@ -25,10 +25,14 @@ def subword_index(task: Task, pairs: Pairs) -> Pairs:
     has_token = task.labels.matrix @ incidence(text, token, (len(tokens), int(token.max(initial=0)) + 1))
     has_token = binary(has_token.multiply(task.matchable[:, None]).tocsr())
     (source, target), count = task.sides, task.settings.prediction.candidates
-    left, right, score = best_by_idf(has_token[source], has_token[target], count)
-    pairs = pairs.including(left, right + target.start, src2tgt=score)
-    right, left, score = best_by_idf(has_token[target], has_token[source], count)
-    return pairs.including(left, right + target.start, tgt2src=score)
+    kinds = task.classes.kinds
+    for kind in np.intersect1d(kinds[source], kinds[target]):
+        ours, theirs = (side.start + np.flatnonzero(kinds[side] == kind) for side in task.sides)
+        left, right, score = best_by_idf(has_token[ours], has_token[theirs], count)
+        pairs = pairs.including(ours[left], theirs[right], src2tgt=score)
+        right, left, score = best_by_idf(has_token[theirs], has_token[ours], count)
+        pairs = pairs.including(ours[left], theirs[right], tgt2src=score)
+    return pairs
 
 
 def best_by_idf(queries: Sparse, keys: Sparse, count: int) -> tuple[Ints, Ints, Floats]:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from matcher import settings
 from matcher.arrays import Floats, Ints, Mask, best_in_runs, entries, row_dots, unit
 from matcher.encoder.lexicon import Lexicon
-from matcher.encoder.neighbours import nearest
+from matcher.encoder.neighbours import nearest_of_a_kind
 from matcher.encoder.vectors import WordVectors
 from matcher.ontology import LabelKind
 from matcher.pairs import Pairs
@@ -73,13 +73,11 @@ class Encoder:
         name = best_in_runs(pair, named)
         return Comparison(similarity, class_cosine, named[name], left[best], right[best], left[name], right[name])
 
-    def neighbours(self, count: int) -> Pairs:
+    def neighbours(self, count: int, kinds: Ints) -> Pairs:
         """Each class with its nearest classes on the other side, and all pairs that share a bag."""
         source, target = (side.start + np.flatnonzero(self.lexicon.labels.count[side]) for side in self.sides)
         left_bags, right_bags = self.lexicon.class_bags[source], self.lexicon.class_bags[target]
         telling = np.flatnonzero(left_bags.sum(axis=0) * right_bags.sum(axis=0) <= _MOST_PAIRS_FOR_A_LABEL)
         sharing = entries((left_bags[:, telling] @ right_bags[:, telling].T).tocsr())
-        forward = nearest(self.classes[source], self.classes[target], count)
-        backward = nearest(self.classes[target], self.classes[source], count)[::-1]
-        left, right = np.concatenate([sharing, forward, backward], axis=1)
-        return Pairs().including(source[left], target[right])
+        near = nearest_of_a_kind(self.classes, kinds, source, target, count)
+        return near.including(source[sharing[0]], target[sharing[1]])

@@ -1,15 +1,40 @@
-"""Matching only one prefix or one branch of an ontology."""
+"""Matching only one prefix or one branch of an ontology, or only some kinds of entity."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 
 from alignment_format.files import InputError
 from matcher.arrays import Mask
 from matcher.ontology.identifiers import identifier_keys
-from matcher.ontology.model import Ontology
+from matcher.ontology.model import Kind, Ontology
 from matcher.ontology.names import local_name
+from matcher.settings import Inputs, KindName
+
+
+def wanted_kinds(inputs: Inputs) -> set[Kind]:
+    return {kind for kind, name in zip(Kind, get_args(KindName), strict=True) if name in inputs.kinds}
+
+
+def of_kinds(ontology: Ontology, inputs: Inputs) -> Ontology:
+    """The ontology with the kinds, and the types of individual, that are not asked for turned into context."""
+    chosen = np.isin(ontology.kinds, list(wanted_kinds(inputs)))
+    if inputs.individual_types or inputs.excluded_individual_types:
+        allowed, excluded = (
+            _below(ontology, each) for each in (inputs.individual_types, inputs.excluded_individual_types)
+        )
+        for entity in np.flatnonzero(ontology.kinds == Kind.INDIVIDUAL).tolist():
+            types = list(ontology.signatures[entity].domain)
+            chosen[entity] = (allowed[types].any() or not inputs.individual_types) and not excluded[types].any()
+    return replace(ontology, matchable=ontology.matchable & chosen)
+
+
+def _below(ontology: Ontology, iris: Sequence[str]) -> Mask:
+    """The list serves both inputs, so it may name classes that this one lacks."""
+    roots = [i for i, iri in enumerate(ontology.entities) if iri in iris]
+    return _branches(ontology, roots) if roots else np.zeros(len(ontology), bool)
 
 
 def filtered(ontology: Ontology, filters: Sequence[str], side: str) -> Ontology:

@@ -24,6 +24,30 @@ class LabelKind(IntEnum):
     BROAD = 5
 
 
+class Kind(IntEnum):
+    """Only entities of one kind can be equivalent. An IRI that is used as several is the first of them."""
+
+    CLASS = 0
+    """Or a SKOS concept, so that a thesaurus can be matched with an ontology."""
+    OBJECT_PROPERTY = 1
+    DATA_PROPERTY = 2
+    RDF_PROPERTY = 3
+    INDIVIDUAL = 4
+
+    @property
+    def words(self) -> str:
+        return self.name.lower().replace("_", " ").replace("rdf", "RDF")
+
+
+class Signature(NamedTuple):
+    """What a property joins. An individual's types stand as its domain."""
+
+    domain: tuple[int, ...] = ()
+    range: tuple[int, ...] = ()
+    datatype: str = ""
+    """Such as "number" or "time". It is empty for text, in which anything may be written."""
+
+
 class Label(NamedTuple):
     kind: LabelKind
     text: str
@@ -53,16 +77,27 @@ class Ontology:
     """False for context, such as imports, which informs the match but is never mapped. By default all true."""
     axioms: Axioms = field(default_factory=Axioms)
     """What repair reasons with. They name entities by IRI, so renumbering leaves them as they are."""
+    kinds: Ints = field(default_factory=lambda: np.zeros(0, np.int8))
+    """Each entity's `Kind`. Entities are in order of kind, and by default all are classes."""
+    signatures: Mapping[int, Signature] = field(default_factory=dict)
+    """Of the properties and individuals."""
 
     def __post_init__(self) -> None:
         if not self.cross_references:
             object.__setattr__(self, "cross_references", ((),) * len(self))
         if not len(self.matchable):
             object.__setattr__(self, "matchable", np.ones(len(self), bool))
+        if not len(self.kinds):
+            object.__setattr__(self, "kinds", np.zeros(len(self), np.int8))
         self.is_a.flags.writeable = self.part_of.flags.writeable = self.matchable.flags.writeable = False
 
     def __len__(self) -> int:
         return len(self.entities)
+
+    @property
+    def is_property(self) -> Mask:
+        found: Mask = (self.kinds != Kind.CLASS) & (self.kinds != Kind.INDIVIDUAL)
+        return found
 
     def graph(self, *edges: Ints) -> Sparse:
         """The adjacency matrix of some lists of edges."""
@@ -85,4 +120,12 @@ def join(ontologies: Sequence[Ontology]) -> Ontology:
         cross_references=tuple(cited for ontology in ontologies for cited in ontology.cross_references),
         matchable=np.concatenate([ontology.matchable for ontology in ontologies]),
         axioms=Axioms.union(ontology.axioms for ontology in ontologies),
+        kinds=np.concatenate([ontology.kinds for ontology in ontologies]),
+        signatures={
+            entity + start: own._replace(
+                domain=tuple(c + start for c in own.domain), range=tuple(c + start for c in own.range)
+            )
+            for ontology, start in shifted
+            for entity, own in ontology.signatures.items()
+        },
     )

@@ -3,18 +3,19 @@
 import gc
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
 from alignment_format.files import InputError, local_path
 from matcher.ontology.annotations import cross_references_of, definitions_of, labels_of, predicates
-from matcher.ontology.entities import find_entities, imported_entities, not_for_alignment
+from matcher.ontology.entities import find_entities, imported_entities, named, not_for_alignment
 from matcher.ontology.imports import Reach, read_imports
 from matcher.ontology.index import Index
 from matcher.ontology.logic import read_logic
-from matcher.ontology.model import Ontology
+from matcher.ontology.model import Kind, Ontology
+from matcher.ontology.signatures import numbered, read_signatures
 from matcher.ontology.syntaxes import OntologySource, name_of, read_index
 from matcher.settings import Labels
 
@@ -37,22 +38,36 @@ def _without_garbage_collection() -> Iterator[None]:
 
 @_without_garbage_collection()
 def read_ontology(
-    source: OntologySource, properties: Labels | None = None, reach: Reach | None = None, match_imports: bool = False
+    source: OntologySource,
+    properties: Labels | None = None,
+    reach: Reach | None = None,
+    match_imports: bool = False,
+    kinds: Collection[Kind] = (),
 ) -> Ontology:
     """Read a path, a `file:` URL or an rdflib graph, taking labels from the given properties.
 
-    Imports are read as far as `reach` lets them, which by default is this machine.
+    Imports are read as far as `reach` lets them, which by default is this machine. Classes and concepts are always
+    read, and other `kinds` of entity if they are listed.
     """
     properties, name = properties or Labels(), name_of(source)
     index = read_index(source, predicates(properties))
     iri = next(iter(index.names()), "")
     path = local_path(source) if isinstance(source, str | os.PathLike) else None
     imports = read_imports(index, path, reach or Reach())
-    context = set() if match_imports else imported_entities(index, imports, properties)
+    context = set() if match_imports else imported_entities(index, imports, properties, kinds)
     for each in imports:
         index.update(each)
     context |= not_for_alignment(index)
-    entities = find_entities(index)
+    found = find_entities(index, kinds)
+    signatures = read_signatures(index, found)
+    # Files of individuals seldom declare the types that they use.
+    types = {each for iri, (own, _) in signatures.items() if found[iri] is Kind.INDIVIDUAL for each in own}
+    if undeclared := named(types) - found.keys():
+        found = dict(sorted((found | dict.fromkeys(undeclared, Kind.CLASS)).items(), key=lambda each: each[::-1]))
+        context |= undeclared
+    entities = list(found)
+    number = {entity: i for i, entity in enumerate(entities)}
+    classes = {entity: i for entity, i in number.items() if found[entity] is Kind.CLASS} if signatures else number
     ontology = Ontology(
         iri=iri,
         entities=tuple(entities),
@@ -61,7 +76,11 @@ def read_ontology(
         cross_references=cross_references_of(index, entities, properties),
         matchable=np.array([entity not in context for entity in entities], bool),
         prefixes=dict(sorted(index.prefixes.items())),
-        **read_logic(index, {entity: i for i, entity in enumerate(entities)}, properties)._asdict(),
+        kinds=np.fromiter(found.values(), np.int8),
+        signatures={
+            number[iri]: numbered(signatures[iri], classes) for iri in sorted(signatures, key=number.__getitem__)
+        },
+        **read_logic(index, classes, properties)._asdict(),
     )
     _check(ontology, index, name)
     return ontology
@@ -71,17 +90,21 @@ def _check(ontology: Ontology, index: Index, name: str) -> None:
     if not len(ontology):
         if any(kind.startswith(_ALIGNMENT) for kind in index.types):
             raise InputError(f"{name} is an alignment, not an ontology. Give known mappings with --input-alignment.")
-        raise InputError(f"{name} declares no classes or concepts that are in use. Give an OWL, OBO or SKOS ontology.")
+        remedy = ", or use --match-individuals" * bool(find_entities(index, [Kind.INDIVIDUAL]))
+        raise InputError(
+            f"{name} declares no classes or concepts that are in use. Give an OWL, OBO or SKOS ontology{remedy}."
+        )
     if not ontology.matchable.any():
         raise InputError(
             f"{name} has only classes that are imported or marked as not for alignment. "
             "To match its imports, use --match-imports."
         )
-    if (nameless := ontology.labels.count(())) > len(ontology) / 2:
+    classes = np.count_nonzero(ontology.kinds == Kind.CLASS)
+    if (nameless := ontology.labels[:classes].count(())) > classes / 2:
         log.warning(
             "%s: %d of %d classes have no label, and cannot be matched. "
             "List its label properties under [labels] in --config.",
             name,
             nameless,
-            len(ontology),
+            classes,
         )

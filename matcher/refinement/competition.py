@@ -3,35 +3,25 @@
 import numpy as np
 
 from matcher.arrays import Floats, best_rival, sigmoid
+from matcher.ontology import Kind
 from matcher.pairs import Pairs
 from matcher.refinement.anchors import is_accepted, is_refused, rivals
-from matcher.scoring.vetoes import VETOES
+from matcher.scoring.vetoes import is_vetoed
 from matcher.task import Task
 
-_NO_RIVAL, _WIDEST_MARGIN = -6.0, 0.2
+NO_RIVAL, _WIDEST_MARGIN = -6.0, 0.2
 _LEAST_OVERLAP, _MOST_OVERLAP = 0.15, 0.75
 
 
 def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
     """Turn the weight of each pair's own evidence into a probability, given its rivals'."""
-    settings, accepted = task.settings.competition, is_accepted(task, pairs)
-    refused = is_refused(task, pairs)
+    settings = task.settings.competition
     # Where most classes have a partner, a doubtful first choice is more often right.
-    overlap = np.clip(winners / min(len(task.source), len(task.target)), _LEAST_OVERLAP, _MOST_OVERLAP)
-    hint = np.nan_to_num(pairs.look_up(task.known.hints))
-    own = (
-        settings.scale * evidence
-        + settings.overlap * np.log(overlap / (1 - overlap))
-        + settings.bias
-        + settings.hint * hint
-        + settings.decision * pairs.scores.get("decided_edit", 0.0)
-    )
-    own += task.settings.judge.weight * _second_opinion(pairs)
-    # However much else agrees, as it does in long labels, it cannot make up for a veto.
-    own = np.where(np.any([pairs[name] for name in VETOES], axis=0), np.minimum(own, 0) - settings.veto, own)
-    own = np.where(accepted, np.maximum(own, settings.decision), own)
-    own = np.where(refused, _NO_RIVAL, own)
-    stronger, weaker = rivals(pairs, own, _NO_RIVAL)
+    fewest = min(int((each.kinds == Kind.CLASS).sum()) for each in (task.source, task.target))
+    overlap = np.clip(winners / max(1, fewest), _LEAST_OVERLAP, _MOST_OVERLAP)
+    own = settings.scale * evidence + settings.overlap * np.log(overlap / (1 - overlap)) + settings.bias
+    own = with_rulings(task, pairs, own + task.settings.judge.weight * _second_opinion(pairs))
+    stronger, weaker = rivals(pairs, own, NO_RIVAL)
     similarity = pairs["similarity"]
     margins = sum(
         np.clip(similarity - rival, -_WIDEST_MARGIN, _WIDEST_MARGIN) for rival in rivals(pairs, similarity, 0)
@@ -44,8 +34,24 @@ def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
         - settings.one_taken * np.logaddexp(0, stronger)
         - settings.both_taken * np.logaddexp(0, weaker)
     )
-    confidence = sigmoid(log_odds) * np.minimum(1, settings.partners / _crowd(pairs, log_odds)) ** 2
-    return pairs.scored(evidence=sigmoid(own), confidence=np.where(accepted, 1, confidence * ~refused))
+    return pairs.scored(evidence=sigmoid(own), confidence=as_confidence(task, pairs, log_odds))
+
+
+def with_rulings(task: Task, pairs: Pairs, own: Floats) -> Floats:
+    """A pair's own log-odds, once the input alignment and the vetoes have had their say."""
+    settings = task.settings.competition
+    own = own + settings.hint * np.nan_to_num(pairs.look_up(task.known.hints))
+    own += settings.decision * pairs.scores.get("decided_edit", 0.0)
+    # However much else agrees, as it does in long labels, it cannot make up for a veto.
+    own = np.where(is_vetoed(pairs), np.minimum(own, 0) - settings.veto, own)
+    own = np.where(is_accepted(task, pairs), np.maximum(own, settings.decision), own)
+    return np.where(is_refused(task, pairs), NO_RIVAL, own)
+
+
+def as_confidence(task: Task, pairs: Pairs, log_odds: Floats) -> Floats:
+    """A crowd of ties shares its confidence out, and what the user decided is certain."""
+    confidence = sigmoid(log_odds) * np.minimum(1, task.settings.competition.partners / _crowd(pairs, log_odds)) ** 2
+    return np.where(is_accepted(task, pairs), 1, confidence * ~is_refused(task, pairs))
 
 
 def _crowd(pairs: Pairs, log_odds: Floats) -> Floats:

@@ -15,8 +15,9 @@ def bert_judge(task: Task, pairs: Pairs) -> Pairs:
     """The score `bert`, from a pair's closest labels and from its names, wherever those differ."""
     training, bert, lexicon = task.settings.training, task.bert, task.encoder.lexicon
     texts = [lower_case(label.text) for label in lexicon.labels.written]
-    corpus = near_misses(task, pairs, (training.max_steps or len(texts)) * training.batch_size)
-    bert.fine_tune(texts, corpus, corpus[:0], training, task.progress)
+    if task.save_model or not task.has_few_examples:
+        corpus = near_misses(task, pairs, (training.max_steps or len(texts)) * training.batch_size)
+        bert.fine_tune(texts, corpus, corpus[:0], training, task.progress)
 
     confidence = pairs[CONFIDENCE]
     # With nothing to train on, BERT has no opinion.

@@ -18,7 +18,7 @@ def bert_words(task: Task, pairs: Pairs) -> Pairs:
     if len(chosen) > 1:
         texts = [spelled_out.get(lexicon.words[i], lexicon.words[i]) for i in chosen]
         meanings = np.zeros_like(encoder.words.values)
-        meanings[chosen] = _reduced(task.bert.embed(texts, "mean", task.progress), meanings.shape[1], task.rng())
+        meanings[chosen] = _reduced(task.embedder.embed(texts, "mean", task.progress), meanings.shape[1], task.rng())
         encoder.blend(settings.word_weight * meanings)
     return pairs
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from matcher.arrays import Floats, Mask, sigmoid
+from matcher.ontology import Kind
 from matcher.pairs import Pairs
 from matcher.refinement.anchors import rivals
 from matcher.refinement.competition import compete
@@ -54,12 +55,18 @@ def combiner(task: Task, pairs: Pairs) -> Pairs:
         examples = winners | losers
         penalty = np.append(np.full(evidence.shape[1], settings.shrinkage * (examples.sum() + 100)), 1.0)
         log_odds = start + design @ _regression(design[examples], winners[examples], start[examples], penalty)
-    if len(task.cross_references):
-        # A cross-reference makes up for labels that say nothing, unless those of a rival agree.
-        pairs = pairs.scored(**{XREF: pairs.look_up(task.cross_references)})
-        shortfall = np.where(rivals(pairs, log_odds, _FLOOR)[0] > 0, 0, np.maximum(-log_odds, 0))
-        log_odds = log_odds + np.nan_to_num(pairs[XREF]) * (shortfall + settings.xref_weight)
-    return compete(task, pairs, log_odds, int(_examples(task, pairs, log_odds)[0].sum()))
+    pairs, log_odds = with_cross_references(task, pairs, log_odds)
+    winners = _examples(task, pairs, log_odds)[0] & (task.classes.kinds[pairs.source] == Kind.CLASS)
+    return compete(task, pairs, log_odds, int(winners.sum()))
+
+
+def with_cross_references(task: Task, pairs: Pairs, log_odds: Floats) -> tuple[Pairs, Floats]:
+    """A cross-reference makes up for labels that say nothing, unless those of a rival agree."""
+    if not len(task.cross_references):
+        return pairs, log_odds
+    pairs = pairs.scored(**{XREF: pairs.look_up(task.cross_references)})
+    shortfall = np.where(rivals(pairs, log_odds, _FLOOR)[0] > 0, 0, np.maximum(-log_odds, 0))
+    return pairs, log_odds + np.nan_to_num(pairs[XREF]) * (shortfall + task.settings.combiner.xref_weight)
 
 
 def _standardised(pairs: Pairs) -> Floats:

@@ -20,13 +20,15 @@ def label_evidence(task: Task, pairs: Pairs) -> Pairs:
     differences = Differences.between(lexicon, left, right)
     owners = lexicon.class_bags.sum(axis=0)
     edit = lexicon.bag_hash[left] - lexicon.bag_hash[right]
+    shared = sparse_dots(lexicon.class_bags, pairs.source, pairs.target)
+    shared[shared > 0] *= lexicon.labels.shares(pairs.source[shared > 0], pairs.target[shared > 0], lexicon.bag)
     return pairs.scored(
         **vetoes(task, pairs, closest, differences),
         same_name=(closest.name_cosine > SAME).astype(np.float64),
         name_cosine=closest.name_cosine,
         # The last hundredths of a cosine say the most.
         class_closeness=-np.log(1.02 - np.minimum(closest.class_cosine, 1)),
-        shared_labels=np.log1p(sparse_dots(lexicon.class_bags, pairs.source, pairs.target)),
+        shared_labels=np.log1p(shared),
         ambiguity=np.log(np.where(left == right, np.maximum(owners[left], 2), owners[left] + owners[right]) / 2),
         unexplained_words=unexplained_words(encoder, differences, pairs),
         # Each label has a number or letter that the other lacks.

@@ -16,6 +16,7 @@ def string_match(task: Task, pairs: Pairs) -> Pairs:
     source, target = task.sides
     sharing = (task.labels.matrix[source] @ task.labels.matrix[target].T).tocoo()
     shared = np.isin(pairs.keys, Pairs(sharing.row, sharing.col + target.start).keys)
+    shared[shared] = task.labels.shares(pairs.source[shared], pairs.target[shared])
     ranks = {}
     for direction, classes in (("src2tgt", pairs.source), ("tgt2src", pairs.target)):
         rank = pairs[direction]

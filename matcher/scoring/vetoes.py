@@ -37,6 +37,12 @@ def vetoes(task: Task, pairs: Pairs, closest: Comparison, differences: Differenc
     return {name: mask.astype(np.float64) for name, mask in zip(VETOES, found, strict=True)}
 
 
+def is_vetoed(pairs: Pairs) -> Mask:
+    """Properties have one veto more."""
+    found: Mask = np.any([pairs[name] for name in VETOES], axis=0) | (pairs.scores.get("inverse", 0) == 1)
+    return found
+
+
 def _negation(lexicon: Lexicon, differences: Differences, left: Ints, right: Ints) -> Mask:
     is_negation = np.array([word in NEGATIONS for word in lexicon.words], bool)
     one_sided: Mask = (differences.left @ is_negation > 0) != (differences.right @ is_negation > 0)

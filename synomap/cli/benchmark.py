@@ -27,19 +27,22 @@ _PROTOCOL_NOTES = {
 @match_options
 def benchmark(track: Path, output: Path, protocol: "Protocol | None", **options: Any) -> None:
     """Match and score every task of a MELT local track."""
-    from oaei_wrapper.benchmark import run_track
+    from oaei_wrapper.benchmark import micro_score, run_track
     from oaei_wrapper.track import find_cases
 
     results = list(run_track(find_cases(track), standing_options(**options), protocol, output, show_logs))
     if protocol:
         click.echo(f"The paper's {protocol} protocol: {_PROTOCOL_NOTES[protocol]}.")
-    width = max(len("task"), *(len(result.task) for result in results))
+    width = max(len("micro"), *(len(result.task) for result in results))
     extra = "  set       threshold  F1 on 70%" if protocol else ""
     click.echo(f"{'task':<{width}}      P      R     F1  seconds  peak MB{extra}")
     for result in results:
         click.echo(f"{result.task:<{width}}  {_row(result)}")
     if failed := sum(result.error is not None for result in results):
         raise click.ClickException(f"{failed} of {len(results)} tasks failed. The table gives each cause.")
+    if len(results) > 1:
+        micro = micro_score(results)
+        click.echo(f"{'micro':<{width}}  {micro.precision:.3f}  {micro.recall:.3f}  {micro.f1:.3f}")
 
 
 def _row(r: "Result") -> str:

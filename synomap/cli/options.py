@@ -27,6 +27,7 @@ _OPTIONS = [
     click.option("--background", metavar="FILE", multiple=True, help="A further ontology to learn from. Repeatable."),
     click.option("--source-filter", metavar="PREFIX|ROOT", multiple=True, help=f"{_FILTER} source. Repeatable."),
     click.option("--target-filter", metavar="PREFIX|ROOT", multiple=True, help=f"{_FILTER} target. Repeatable."),
+    click.option("--match-individuals", is_flag=True, default=None, help="Match named individuals too."),
     click.option("--match-imports", is_flag=True, default=None, help="Match imported classes too."),
     click.option("--fetch-imports", is_flag=True, default=None, help="Download imports that have no local copy."),
     click.option("--device", metavar="D", help="auto (the default), cpu, cuda, cuda:1, mps..."),

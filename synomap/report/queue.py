@@ -1,5 +1,6 @@
 """The pairs, entities and SSSOM rows of the page. The script only shows them and changes the cells of a decision."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from alignment_format.tables import FORMULA, safe_cell, table_text
 from matcher.arrays import Ints, expand
 from matcher.explanation import RUNNERS_UP, Explanation, Outcome
 from matcher.known import is_decision, is_rejection
-from matcher.ontology import LabelKind, Ontology
+from matcher.ontology import Kind, LabelKind, Ontology
 from matcher.output import name_of, with_header
 from matcher.review import Row, review_rows
 
@@ -100,8 +101,17 @@ def _decision(outcome: Outcome, row: Correspondence) -> str:
 
 def _entities(classes: Ontology, entities: Ints, prefixes: Prefixes) -> list[dict[str, Any]]:
     def names(graph: Any, entity: int) -> list[str]:
-        near = graph.indices[graph.indptr[entity] : graph.indptr[entity + 1]][:_MOST_NEIGHBOURS].tolist()
+        return named(graph.indices[graph.indptr[entity] : graph.indptr[entity + 1]][:_MOST_NEIGHBOURS].tolist())
+
+    def named(near: Sequence[int]) -> list[str]:
         return [name_of(classes.labels[each]) or prefixes.curie(classes.entities[each]) for each in near]
+
+    def signature(entity: int) -> dict[str, Any]:
+        if (own := classes.signatures.get(entity)) is None:
+            return {}
+        kind, domain = Kind(classes.kinds[entity]), named(own.domain[:_MOST_NEIGHBOURS])
+        values = named(own.range[:_MOST_NEIGHBOURS]) + [own.datatype] * bool(own.datatype)
+        return {"kind": kind.words, "types" if kind is Kind.INDIVIDUAL else "domain": domain, "range": values}
 
     parents, wholes = classes.graph(classes.is_a), classes.graph(classes.part_of)
     children = parents.T.tocsr()
@@ -114,6 +124,7 @@ def _entities(classes: Ontology, entities: Ints, prefixes: Prefixes) -> list[dic
             "wholes": names(wholes, entity),
             "children": names(children, entity),
             "childCount": int(children.indptr[entity + 1] - children.indptr[entity]),
+            **signature(entity),
         }
         for entity in entities.tolist()
     ]

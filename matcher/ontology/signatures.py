@@ -1,0 +1,62 @@
+"""What ties properties and individuals to classes: domains, ranges and types."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from matcher.ontology.index import Index
+from matcher.ontology.model import Kind, Signature
+from matcher.ontology.vocabulary import BLANK, OWL, RDFS, XSD
+
+_FAMILIES = {
+    "number": ("int", "long", "short", "byte", "decimal", "float", "double"),
+    "time": ("date", "time", "year", "month", "day", "duration"),
+    "truth value": ("boolean",),
+}
+
+
+def read_signatures(index: Index, kinds: Mapping[str, Kind]) -> dict[str, tuple[set[str], set[str]]]:
+    """The IRIs in each property's domain and range. An individual's types stand as its domain."""
+    found: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+    roles = [iri for iri, kind in kinds.items() if kind not in (Kind.CLASS, Kind.INDIVIDUAL)]
+    ends, inverses = (index.links(f"{RDFS}domain"), index.links(f"{RDFS}range")), inverses_of(index)
+    for role in roles:
+        for end in (0, 1):
+            # What a property does not say itself follows from its inverse, or else from its parents.
+            inverse = [node for other in inverses.get(role, ()) for node in ends[1 - end].get(other, ())]
+            above = [n for each in index.links(f"{RDFS}subPropertyOf").get(role, ()) for n in ends[end].get(each, ())]
+            found[role][end].update(_named_in(index, ends[end].get(role) or inverse or above))
+    if Kind.INDIVIDUAL in kinds.values():
+        for kind, nodes in index.types.items():
+            for node in nodes:
+                if kinds.get(node) is Kind.INDIVIDUAL:
+                    found[node][0].add(kind)
+    return dict(found)
+
+
+def numbered(ends: tuple[set[str], set[str]], classes: Mapping[str, int]) -> Signature:
+    domain, values = (tuple(sorted(classes[iri] for iri in end if iri in classes)) for end in ends)
+    datatypes = [iri.removeprefix(XSD).lower() for iri in ends[1] if iri.startswith(XSD)]
+    families = [name for name, words in _FAMILIES.items() if any(w in each for w in words for each in datatypes)]
+    return Signature(domain, values, families[0] if len(families) == 1 else "")
+
+
+def inverses_of(index: Index) -> dict[str, set[str]]:
+    found = defaultdict(set)
+    for one, others in index.links(f"{OWL}inverseOf").items():
+        for other in others:
+            found[one].add(other)
+            found[other].add(one)
+    return found
+
+
+def _named_in(index: Index, nodes: Iterable[str]) -> set[str]:
+    """The nodes, with each union and intersection replaced by its members."""
+    pending, seen = list(nodes), set()
+    while pending:
+        if (node := pending.pop()) not in seen:
+            seen.add(node)
+            if node.startswith(BLANK):
+                for operator in ("unionOf", "intersectionOf"):
+                    pending += index.members(index.links(OWL + operator).get(node, ()))
+                pending += index.links(f"{OWL}onDatatype").get(node, ())
+    return {node for node in seen if not node.startswith(BLANK)}

@@ -1,0 +1,242 @@
+"""Properties, individuals, languages and small inputs, and the OAEI tracks that have them."""
+
+import json
+import logging
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import synomap as api
+from alignment_format import InputError
+from matcher.encoder.compounds import with_open_compounds
+from matcher.ontology import Kind, Label, LabelKind, read_ontology
+from matcher.settings import PRESETS
+from oaei_wrapper.job import Options
+from oaei_wrapper.scoring import Score
+from oaei_wrapper.track import find_cases
+from tests.support import names, synomap, table_rows, turtle
+
+OAEI = "http://oaei.ontologymatching.org/"
+TYPES = ["owl:Class", "owl:ObjectProperty", "owl:DatatypeProperty", "rdf:Property", "owl:NamedIndividual"]
+CLASSES = ":Person a owl:Class . :Paper a owl:Class . :City a owl:Class . :Student rdfs:subClassOf :Person ."
+SAME_CLASSES = {(name, name) for name in ("Person", "Paper", "City", "Student")}
+
+
+def both(folder, source, target):
+    return turtle(folder / "a.ttl", source), turtle(folder / "b.ttl", target)
+
+
+def matched(folder, source, target, preset="fast", **options):
+    return names(api.match(*both(folder, source, target), preset=preset, **options))
+
+
+def role(name, label, domain, values, kind="Object"):
+    return f':{name} a owl:{kind}Property ; rdfs:label "{label}" ; rdfs:domain {domain} ; rdfs:range {values} .'
+
+
+def labelled(**entities):
+    return "\n".join(f":{name} a owl:Class ; rdfs:label {labels} ." for name, labels in entities.items())
+
+
+def test_kinds_and_signatures_are_read(tmp_path):
+    path = turtle(
+        tmp_path / "a.ttl",
+        f"""{CLASSES} {role("wrote", "wrote", "[ owl:unionOf (:Person :City) ]", ":Paper")}
+        :by a owl:ObjectProperty, rdf:Property ; owl:inverseOf :wrote .
+        :drafted a owl:TransitiveProperty ; rdfs:subPropertyOf :wrote ; rdfs:domain :Student .
+        {role("born", "born", ":Person", "<http://www.w3.org/2001/XMLSchema#date>", "Datatype")}
+        :plain a rdf:Property . :note a owl:AnnotationProperty, rdf:Property .
+        :old a owl:ObjectProperty ; owl:deprecated true .
+        :ann a :Student, :Undeclared . :City a owl:NamedIndividual .""",
+    )
+    found = read_ontology(path, kinds=list(Kind))
+    short = [iri.rpartition("#")[2] for iri in found.entities]
+    described = {
+        short[i]: (Kind(found.kinds[i]).words, *(" ".join(short[c] for c in end) for end in own[:2]), own.datatype)
+        for i, own in found.signatures.items()
+    }
+    assert described == {
+        "wrote": ("object property", "City Person", "Paper", ""),
+        "by": ("object property", "Paper", "City Person", ""),
+        "drafted": ("object property", "Student", "Paper", ""),
+        "born": ("data property", "Person", "", "time"),
+        "plain": ("RDF property", "", "", ""),
+        "ann": ("individual", "Student Undeclared", "", ""),
+    }
+    assert [name for name, is_matchable in zip(short, found.matchable, strict=True) if not is_matchable] == [
+        "Undeclared"
+    ]
+    assert len(read_ontology(path)) == 4
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_each_kind_is_matched_with_its_own_in_every_preset(tmp_path, tiny_bert, preset):
+    text = "\n".join(f':e{i} a {kind} ; rdfs:label "review" .' for i, kind in enumerate(TYPES))
+    found = matched(tmp_path, text, text, preset, model=tiny_bert, match_individuals=True)
+    assert found == {(f"e{i}", f"e{i}") for i in range(len(TYPES))}
+
+
+ENTITIES = st.lists(st.tuples(st.sampled_from(TYPES), st.sampled_from(["author", "has author", "paper"])), max_size=6)
+
+
+@settings(max_examples=25)
+@given(ENTITIES, ENTITIES)
+def test_kinds_never_mix_and_swapping_mirrors(tmp_path_factory, left, right):
+    texts = (
+        ":top a owl:Class ."
+        + "".join(f':e{i} a {kind} ; rdfs:label "{label}" .' for i, (kind, label) in enumerate(side))
+        for side in (left, right)
+    )
+    files, options = both(tmp_path_factory.mktemp("kinds"), *texts), {"preset": "fast", "match_individuals": True}
+    found = names(api.match(*files, threshold=0, **options))
+    assert all(left[int(a[1:])][0] == right[int(b[1:])][0] for a, b in found if "top" not in (a, b))
+    assert found == {pair[::-1] for pair in names(api.match(*files[::-1], threshold=0, **options))}
+
+
+@pytest.mark.parametrize("preset", ["fast", "default"])
+def test_properties_go_by_name_domain_and_range(tmp_path, preset):
+    source = f"""{CLASSES} {role("p", "title", ":Paper", "rdfs:Literal", "Datatype")}
+        {role("in", "located in", ":Person", ":City")} {role("w", "has an author", ":Paper", ":Person")}
+        :hasPart a owl:ObjectProperty . :cites a owl:ObjectProperty ."""
+    target = f"""{CLASSES} {role("p", "title", ":Paper", "rdfs:Literal", "Datatype")}
+        {role("q", "title", ":Person", "rdfs:Literal", "Datatype")}
+        {role("in", "located in", ":Paper", ":Paper")} {role("w", "author", ":Paper", ":Student")}
+        :isPartOf a owl:ObjectProperty . :cites a owl:ObjectProperty ."""
+    assert matched(tmp_path, source, target, preset) - SAME_CLASSES == {("p", "p"), ("w", "w"), ("cites", "cites")}
+
+
+INDIVIDUALS = (
+    f'{CLASSES} :x a :City ; rdfs:label "Paris" . :y a :Student ; rdfs:label "Ann Lee" . :JohnSmith a :Person .',
+    f"""{CLASSES} :x a :City ; rdfs:label "Paris" . :z a :Person ; rdfs:label "Paris" .
+    :y a :Person ; rdfs:label "Lee, Ann" . :JaneSmith a :Person . :JohnSmith a :Paper .""",
+)
+
+
+@pytest.mark.parametrize("preset", ["fast", "default"])
+def test_individuals_go_by_label_and_type_when_asked(tmp_path, preset):
+    assert matched(tmp_path, *INDIVIDUALS, preset) == SAME_CLASSES
+    assert matched(tmp_path, *INDIVIDUALS, preset, match_individuals=True) - SAME_CLASSES == {("x", "x"), ("y", "y")}
+
+
+def test_files_of_individuals_alone(tmp_path):
+    files = both(tmp_path, *[':x a <http://example.org/City> ; rdfs:label "Paris" .'] * 2)
+    with pytest.raises(InputError, match="--match-individuals"):
+        api.match(*files, preset="fast")
+    assert synomap("match", *files, "--preset", "fast", "--match-individuals").stdout.count("<Cell") == 1
+
+
+@pytest.mark.parametrize(
+    ("parameters", "expected"),
+    [
+        ({"matchingClasses": False}, "o d r"),
+        ({"matchingClasses": False, "matchingObjectProperties": False, "matchingRDFProperties": "false"}, "d"),
+        ({"matchingDataProperties": False, "matchingInstances": True}, "Person Paper City Student o r x y"),
+        (
+            {"matchingClasses": False, "matchingInstanceTypes": [f"http://example.org/{s}#Person" for s in "ab"]},
+            "o d r y",
+        ),
+        (
+            {
+                "matchingClasses": False,
+                "matchingInstances": True,
+                "nonMatchingInstanceTypes": ["http://example.org/a#Person"],
+            },
+            "o d r x",
+        ),
+    ],
+)
+def test_melts_parameters_choose_the_kinds(tmp_path, parameters, expected):
+    roles = f"{role('o', 'lives in', ':Person', ':City')} {role('d', 'age', ':Person', 'rdfs:Literal', 'Datatype')}"
+    files = both(tmp_path, *(f'{each} {roles} :r a rdf:Property ; rdfs:label "knows" .' for each in INDIVIDUALS))
+    (path := tmp_path / "parameters").write_text(json.dumps({OAEI + key: value for key, value in parameters.items()}))
+    found = Options(PRESETS["fast"]).job(*files, parameters=path).alignment()
+    assert names(found) == {(name, name) for name in expected.split()}
+
+
+def test_outputs_name_properties_rightly(tmp_path):
+    files = both(tmp_path, *[CLASSES + role("w", "written by", ":Paper", ":Person")] * 2)
+    api.match(*files, preset="fast", export=tmp_path / "out.sssom.tsv")
+    rows = {row["subject_label"]: row for row in table_rows((tmp_path / "out.sssom.tsv").read_text())}
+    assert rows["written by"]["predicate_id"] == "skos:exactMatch"
+    assert (
+        "different kinds, object property and class"
+        in synomap("explain", *files, "w", "Paper", "--preset", "fast").stdout
+    )
+
+
+def test_the_report_shows_a_propertys_kind_domain_and_range(tmp_path, browser):
+    classes = ":Paper a owl:Class . :Person a owl:Class ."
+    files = both(tmp_path, *[classes + role("w", "written by", ":Paper", ":Person")] * 2)
+    api.match(*files, preset="fast", config={"inputs": {"kinds": ["object-properties"]}}, report=tmp_path / "r.html")
+    page = browser.new_page()
+    page.goto((tmp_path / "r.html").as_uri())
+    page.wait_for_selector("table.sides")
+    shown = " ".join(page.inner_text("table.sides").split())
+    assert "Kind object property object property Domain Paper Paper Range Person Person" in shown
+
+
+@pytest.mark.parametrize("preset", ["fast", "default", "string-match"])
+def test_a_shared_language_outranks_a_false_friend(tmp_path, preset):
+    source = labelled(x='"poison"@en, "Gift"@de', y='"chief"@en-GB, "Chef"@de', z='"Hund"@de')
+    target = labelled(
+        x='"gift"@en, "Geschenk"@de', y='"chief"@en-US, "Leiter"@de', c='"chef"@en, "Koch"@de', z='"Hund"'
+    )
+    assert matched(tmp_path, source, target, preset) == {("y", "y"), ("z", "z")}
+
+
+GERMAN = labelled(a='"Hund"@de', b='"Krankenhaus"@de', c='"Fahrrad"@de', d='"Hotel"@de', e='"Steuer"@de')
+FRENCH = labelled(a='"chien"@fr', b='"hôpital"@fr', c='"vélo"@fr', d='"hôtel"@fr', f='"fromage"@fr')
+
+
+def test_default_translates_and_says_so(tmp_path, caplog):
+    caplog.set_level(logging.INFO)
+    assert matched(tmp_path, GERMAN, FRENCH, "default") == {(name, name) for name in "abcd"}
+    assert "share no language (source: de; target: fr), so the multilingual model" in caplog.text
+
+
+def test_fast_says_that_it_cannot_translate(tmp_path, caplog):
+    assert matched(tmp_path, GERMAN, FRENCH) == {("d", "d")}
+    assert "cannot translate" in caplog.text
+    caplog.clear()
+    matched(tmp_path, GERMAN, GERMAN)
+    assert not caplog.text
+
+
+def test_melt_may_give_the_language_of_untagged_labels(tmp_path, caplog):
+    (path := tmp_path / "parameters").write_text(f"{OAEI}sourceLanguage: no\n{OAEI}targetLanguage: eng")
+    Options(PRESETS["fast"]).job(*both(tmp_path, CLASSES, CLASSES), parameters=path).alignment()
+    assert "source: no; target: en" in caplog.text
+
+
+def test_latin_names_count_in_any_language(tmp_path):
+    assert matched(tmp_path, labelled(x='"ear"@en, "auris"@la'), labelled(x='"auris"@en')) == {("x", "x")}
+
+
+def test_foreign_compounds_are_opened():
+    labels = [(Label(LabelKind.PREFERRED, text, "de"),) for text in ("Frühbronzezeit", "Bronzezeit")]
+    assert [label.text for label in with_open_compounds(labels, set())[0]] == ["Früh Bronzezeit", "Frühbronzezeit"]
+    assert with_open_compounds(labels, {"de"}) == labels
+
+
+def test_benchmark_prints_the_micro_average(tmp_path):
+    for task, right in (("one", "Paper"), ("two", "Person City Student")):
+        (folder := tmp_path / "track" / task).mkdir(parents=True)
+        for path, name in zip(both(folder, CLASSES, CLASSES), ("source", "target"), strict=True):
+            path.rename(folder / f"{name}.rdf")
+        found = api.match(folder / "source.rdf", folder / "target.rdf", preset="string-match")
+        cells = [c for c in found if c.names[0] in right.split()]
+        api.write_alignment(api.Alignment(cells), folder / "reference.rdf")
+    done = synomap("benchmark", tmp_path / "track", "--preset", "string-match", "-o", tmp_path / "out")
+    assert done.stdout.splitlines()[-1].split() == ["micro", "0.500", "1.000", "0.667"]
+
+
+@pytest.mark.parametrize(("track", "floor"), [("conference", 0.68), ("dh", 0.60), ("multifarm", 0.42)])
+def test_default_reaches_the_floor(shared, track, floor):
+    unpacked = subprocess.run(["bash", shared / "tools/unpack.sh", track], capture_output=True, text=True, check=True)
+    cases = find_cases(Path(unpacked.stdout.strip(), track))
+    scores = [case.reference().score(api.match(case.source, case.target)) for case in cases]
+    micro = Score(*(sum(getattr(each, name) for each in scores) for name in ("hits", "predicted", "expected")))
+    assert micro.f1 >= floor
