@@ -23,8 +23,8 @@ from matcher.settings import load_settings
 from matcher.task import Task, load_task
 from oaei_wrapper.track import Case
 
-# The best threshold is half the F1, which across languages is well below the least, 0.4. So true pairs count extra.
-_TRUE_PAIR, _TRUE_FOREIGN_PAIR, _SHRINKAGE = 1.1, 2.0, 0.1
+# The best threshold is half the F1, which here is below the least, 0.4. So true pairs count extra.
+_TRUE_PAIR, _TRUE_FOREIGN_PAIR, _SHRINKAGE = 1.3, 2.0, 0.1
 _CUTS, _CUT_WEIGHT = ((90, 150), (90, 900)), 0.4
 
 Example = tuple[Task, set[tuple[str, str]], float]

@@ -1,6 +1,7 @@
 """Confidences for pairs that the inputs have too few examples of: properties, individuals, and all of a small match.
 
-The weights are those of a logistic regression, which benchmarks/fit_weights.py repeats.
+The weights are those of a logistic regression, which benchmarks/fit_weights.py repeats. Five were then moved for
+the sake of F1, as docs/method.md says.
 """
 
 from collections.abc import Mapping
@@ -28,23 +29,25 @@ class Weight(NamedTuple):
 
 # A pair is "exact" if it shares a label, "foreign" if its labels are in two languages, and otherwise "inexact".
 WEIGHTS = {
-    "exact": Weight(1.4, 1.7),
-    "inexact": Weight(0.5, 2.1),
-    "foreign": Weight(1.9, 3.6),
-    "same_name": Weight(0.7, 0.7),
+    "exact": Weight(1.6, 1.9),
+    "inexact": Weight(0.6, 2.4),
+    "foreign": Weight(1.8, 3.5),
+    "same_name": Weight(0.8, 0.7),
     "inexact_similarity": Weight(2.6, 0.5),
-    "foreign_similarity": Weight(2.3, 1.8),
-    "inexact_meaning": Weight(0.0, 2.6),
+    "foreign_similarity": Weight(2.4, 1.8),
+    "inexact_meaning": Weight(0.0, 2.7),
     "foreign_meaning": Weight(0.0, -0.1),
-    "inexact_placed_meaning": Weight(0.0, 2.3),
-    "foreign_placed_meaning": Weight(0.0, 6.8),
-    "inexact_size": Weight(-0.7, -1.1),
-    "evidence": Weight(0.4, 0.2),
-    "context": Weight(0.8, 1.1),
+    "inexact_placed_meaning": Weight(0.0, 2.1),
+    "foreign_placed_meaning": Weight(0.0, 6.9),
+    "inexact_size": Weight(-0.7, -1.2),
+    "inexact_core": Weight(-0.1, 0.5),
+    "inexact_winning_edit": Weight(0.2, 0.3),
+    "evidence": Weight(0.3, 0.2),
+    "context": Weight(0.8, 0.7),
     "leaf_clash": Weight(-0.5, -0.6),
-    "exact_property": Weight(-3.9, -3.7),
-    "other_property": Weight(-1.3, -0.9),
-    "signature": Weight(1.7, 1.5),
+    "exact_property": Weight(-4.0, -4.2),
+    "other_property": Weight(-1.4, -0.9),
+    "signature": Weight(1.8, 2.6),
 }
 RIVALRY = {"behind": Weight(0.9, 1.5), "both_taken": Weight(1.5, 0.0)}
 
@@ -92,6 +95,14 @@ def features(task: Task, pairs: Pairs) -> dict[str, Floats]:
     # The more there is to choose from, the more often something is close by chance.
     size = np.log(np.clip(max(len(task.source), len(task.target)), *_SIZES) / _SIZES[0])
     is_property = task.classes.is_property[pairs.source]
+    # The classes that properties are about are an ontology's core, which others of its field have too.
+    about = [
+        c
+        for e, own in task.classes.signatures.items()
+        if task.classes.kinds[e] != Kind.INDIVIDUAL
+        for c in own.domain + own.range
+    ]
+    uses = np.bincount(np.array(about, np.int64), minlength=len(task.classes))
     # Where an entity does not say, names that are the same get the benefit of the doubt.
     ends = (np.where(np.isnan(end), 0.5 + exact / 2, end) for end in _signature(pairs))
     return {
@@ -100,6 +111,8 @@ def features(task: Task, pairs: Pairs) -> dict[str, Floats]:
         "same_name": pairs["same_name"],
         **{f"{group}_{name}": member * alike[name] for group, member in groups.items() for name in alike},
         "inexact_size": groups["inexact"] * size,
+        "inexact_core": groups["inexact"] * np.log1p(np.minimum(uses[pairs.source], uses[pairs.target])),
+        "inexact_winning_edit": groups["inexact"] * score("winning_edit", -1),
         "evidence": 2 * np.arctanh(np.clip(2 * pairs["evidence"] - 1, -0.96, 0.96)),
         "context": score("context", 0.5),
         "leaf_clash": score("leaf_clash", 0),
