@@ -6,13 +6,12 @@ import numpy as np
 import torch
 
 from matcher.arrays import Floats, Ints, row_dots, unit
-from matcher.bert.batches import scoring_batches
 from matcher.bert.model import Bert, cross_entropy, pooled
 from matcher.bert.training import Lesson
 from matcher.progress import silent
 from matcher.ubert.examples import IS_SYNONYM, Examples
 
-_CHECKS = 10
+_CHECKS, _PARTS = 10, 3
 
 
 def synonymy_lesson(bert: Bert, examples: Examples, validation: Ints) -> Lesson:
@@ -34,9 +33,12 @@ def synonymy_lesson(bert: Bert, examples: Examples, validation: Ints) -> Lesson:
 
 
 def _by_length(bert: Bert, texts: list[str]) -> list[Ints]:
-    """A batch in a few parts. One partner can be ten times as long as the rest, and on a CPU padding costs time."""
-    lengths = np.fromiter(map(len, texts), np.int64)
-    return scoring_batches(lengths, int(lengths.sum() * 0.7)) if bert.device.type == "cpu" else [np.arange(len(texts))]
+    """One partner can be ten times as long as the rest, and on a CPU padding costs time.
+
+    The parts are of one size, because torch compiles kernels for each new shape.
+    """
+    order = np.argsort(np.fromiter(map(len, texts), np.int64), kind="stable")
+    return np.array_split(order, _PARTS if bert.device.type == "cpu" else 1)
 
 
 class Siamese(torch.nn.Module):
