@@ -17,6 +17,7 @@ from matcher.encoder.background import lend_synonyms
 from matcher.encoder.compounds import with_open_compounds
 from matcher.encoder.lexicon import Lexicon
 from matcher.encoder.model import Encoder
+from matcher.encoder.probe import knows_words
 from matcher.encoder.roles import with_bare_names
 from matcher.known import Known, known_mappings
 from matcher.ontology import Kind, Label, LabelKind, LabelTable, Ontology, OntologySource, Reach, read_ontology
@@ -124,6 +125,11 @@ class Task:
 
         options = self.settings.bert
         return Bert(msgspec.structs.replace(options, model=options.multilingual_model), self.settings.seed)
+
+    @cached_property
+    def trusts_embedder(self) -> bool:
+        """The check is in English, so the multilingual model is spared it."""
+        return self.languages.are_beyond_english or knows_words(self.embedder)
 
     @cached_property
     def has_few_examples(self) -> bool:

@@ -12,9 +12,9 @@ _WORDS = (
     " medial lateral, proximal distal, inner/internal outer/external, superficial deep, ascending descending,"
     " afferent efferent, major/greater minor/lesser, large small, long short, high low, early late, acute chronic,"
     " benign malignant, primary secondary tertiary, dominant recessive, positive negative, male female,"
-    " maternal paternal, congenital acquired, increased decreased, open closed, partial complete,"
-    " alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu"
+    " maternal paternal, congenital acquired, increased decreased, open closed, partial complete"
 )
+_LETTERS = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu"
 _PREFIXES = (
     "hyper hypo, pre/ante post, intra extra inter, endo exo/ecto, supra infra/sub, micro macro, brady tachy, ab ad,"
     " homo hetero, uni/mono bi/di tri poly/multi, over under, up down, antero postero, dextro levo"
@@ -35,7 +35,8 @@ def _exclusive(sets: str) -> list[tuple[str, str]]:
     ]
 
 
-_OPPOSED = frozenset((stem(a), stem(b)) for a, b in _exclusive(_WORDS))
+OPPOSITE_WORDS = _exclusive(_WORDS)
+_OPPOSED = frozenset((stem(a), stem(b)) for a, b in OPPOSITE_WORDS + _exclusive(_LETTERS))
 POLAR = frozenset(one for one, _ in _OPPOSED)
 """The stems that have an opposite by themselves, as "left" has."""
 

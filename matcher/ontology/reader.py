@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def _without_garbage_collection() -> Iterator[None]:
+def without_garbage_collection() -> Iterator[None]:
     """Reading makes millions of small objects and no cycles, so looking for cycles would only take time."""
     was_on = gc.isenabled()
     gc.disable()
@@ -36,7 +36,7 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-@_without_garbage_collection()
+@without_garbage_collection()
 def read_ontology(
     source: OntologySource,
     properties: Labels | None = None,

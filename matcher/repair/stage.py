@@ -8,7 +8,7 @@ import numpy as np
 
 from alignment_format.model import EQUIVALENT
 from matcher.known import is_decision
-from matcher.ontology.reader import _without_garbage_collection
+from matcher.ontology.reader import without_garbage_collection
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.repair.diagnosis import LOGICAL, Claim, Reason
 from matcher.repair.inputs import Inputs
@@ -19,7 +19,7 @@ _MOST_WARNINGS = 10
 log = logging.getLogger(__name__)
 
 
-@_without_garbage_collection()
+@without_garbage_collection()
 def repair(task: Task, pairs: Pairs) -> Pairs:
     if not (task.settings.repair and (task.source.axioms.can_clash or task.target.axioms.can_clash)):
         return pairs

@@ -25,7 +25,7 @@ def bert_labels(task: Task, pairs: Pairs) -> Pairs:
     is_searched = task.languages.are_beyond_english or labels.count[entities].sum() <= task.settings.judge.max_labels
     if not is_searched:  # Words find most candidates in one language, so only their labels are worth the time.
         entities = np.intersect1d(entities, np.concatenate([pairs.source, pairs.target]))
-    if not len(entities):
+    if not len(entities) or not task.trusts_embedder:
         return pairs
     parents = classes.graph(classes.is_a, classes.part_of)
     rows = np.flatnonzero(np.isin(labels.owner, np.union1d(entities, parents[entities].indices)))

@@ -15,7 +15,7 @@ def bert_words(task: Task, pairs: Pairs) -> Pairs:
     # BERT holds all numbers alike, which is the opposite of what matching needs.
     commonest = np.argsort(lexicon.idf, kind="stable")
     chosen = commonest[~lexicon.is_ordinal[commonest]][: settings.max_words]
-    if len(chosen) > 1:
+    if len(chosen) > 1 and task.trusts_embedder:
         texts = [spelled_out.get(lexicon.words[i], lexicon.words[i]) for i in chosen]
         meanings = np.zeros_like(encoder.words.values)
         meanings[chosen] = _reduced(task.embedder.embed(texts, "mean", task.progress), meanings.shape[1], task.rng())
