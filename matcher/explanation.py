@@ -136,7 +136,8 @@ class Explanation:
         one, other = map(self.name, conflict.disjoint)
         others = " and ".join(f"{self.name(source)} = {self.name(target)}" for source, target in conflict.others)
         under = f"{one}, which can have no members" if one == other else f"both {one} and {other}, which are disjoint"
-        return f"{f'Together with {others}, it' if others else 'It'} puts {self.name(conflict.unsatisfiable)} under {under}."
+        subject = f"Together with {others}, it" if others else "It"
+        return f"{subject} puts {self.name(conflict.unsatisfiable)} under {under}."
 
     def name(self, entity: int) -> str:
         """With the end of its IRI, if its ontology has a namesake."""
