@@ -12,6 +12,7 @@ from matcher.known import is_decision, is_rejection
 from matcher.output import name_of
 from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys
 from matcher.run import Run
+from matcher.task import same_entities
 
 RUNNERS_UP = 3
 """For each of a pair's two entities."""
@@ -41,7 +42,9 @@ class Explanation:
         for given in (known.accepted, known.refused, known.hints):
             pairs = pairs.including(given.source, given.target)
         self.pairs = pairs
-        self.accepted: Mask = np.isin(pairs.keys, known.accepted.keys)
+        # An IRI that both inputs have counts as accepted, but nobody decided that.
+        is_shared = np.isin(pairs.keys, same_entities(run.task.source, run.task.target).keys)
+        self.accepted: Mask = np.isin(pairs.keys, known.accepted.keys) & ~is_shared
         self.refused: Mask = known.rules_out(pairs, run.task.classes.entities) & ~self.accepted
         self.proposed: Mask = np.isin(pairs.keys, run.kept.keys) & ~self.accepted & ~self.refused
         self.is_open: Mask = run.task.matchable[pairs.source] & run.task.matchable[pairs.target] & ~self.refused

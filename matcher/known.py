@@ -34,6 +34,8 @@ class Known:
     """Decided not to be equivalent: rejected, or given some other relation."""
     hints: Pairs = field(default_factory=Pairs)
     """Equivalences that can be overruled, with their confidence."""
+    proposed: Pairs = field(default_factory=Pairs)
+    """The hints that synomap itself gave in an earlier run."""
     pinned: tuple[Correspondence, ...] = ()
     """The decisions that go into the output as they are."""
     given: Alignment = field(default_factory=Alignment)
@@ -72,12 +74,15 @@ def known_mappings(alignment: Alignment, source: Ontology, target: Ontology) -> 
     left = {iri: i for i, iri in enumerate(source.entities)}
     right = {iri: i for i, iri in enumerate(target.entities, len(source))}
     alignment = with_prefixes_of(alignment, (*left, *right), source.prefixes, target.prefixes)
-    turned = [
-        _turned(row)
-        if (row.target in left) + (row.source in right) > (row.source in left) + (row.target in right)
-        else row
-        for row in alignment.rows
+    leanings = [
+        (c.target in left) + (c.source in right) - (c.source in left) - (c.target in right) for c in alignment.rows
     ]
+    # A row that names nothing in the inputs goes the way of the rest.
+    backwards = min(leanings) >= 0 < max(leanings)
+    turned = [
+        _turned(row) if backwards or lean > 0 else row for row, lean in zip(alignment.rows, leanings, strict=True)
+    ]
+    header = {_other_side(slot) if backwards else slot: value for slot, value in alignment.metadata.items()}
     rows = [row for row in turned if row.source in left and row.target in right]
     strays = [row for row in turned if not (row.source in left and row.target in right)]
     lone = [row for row in strays if NO_TERM in row.cell and (row.source in left or row.target in right)]
@@ -99,13 +104,15 @@ def known_mappings(alignment: Alignment, source: Ontology, target: Ontology) -> 
     _check_consistent(pinned, decisions)
     accepted = table([row for row in pinned if row.relation == EQUIVALENT])
     refused = table([row for row in decisions if (row.relation == EQUIVALENT) == row.negated])
-    hints = table([row for row in rows if not is_decision(row) and row.relation == EQUIVALENT])
+    unreviewed = [row for row in rows if not is_decision(row) and row.relation == EQUIVALENT]
+    hints = table(unreviewed)
     return Known(
         accepted=accepted,
         refused=refused.where(~np.isin(refused.keys, accepted.keys)),
         hints=hints.where(~np.isin(hints.keys, refused.keys)),
+        proposed=table([row for row in unreviewed if row.tool == TOOL]),
         pinned=tuple(pinned),
-        given=Alignment(turned, metadata=_turned_header(alignment, turned)),
+        given=Alignment(turned, metadata=header),
         vanished=tuple(row for row in strays if is_decision(row)),
         partnerless=frozenset(
             iri for row in lone if row.relation == EQUIVALENT and not row.negated for iri in row.cell[:2]
@@ -124,11 +131,6 @@ def _turned(row: Correspondence) -> Correspondence:
         matched=row.matched and row.matched[::-1],
         columns={_other_side(k): v for k, v in row.columns.items() if k != "predicate_id" or relation == row.relation},
     )
-
-
-def _turned_header(alignment: Alignment, turned: list[Correspondence]) -> dict[str, object]:
-    backwards = all(new is not old for new, old in zip(turned, alignment.rows, strict=True))
-    return {_other_side(slot) if backwards else slot: value for slot, value in alignment.metadata.items()}
 
 
 def _other_side(column: str) -> str:

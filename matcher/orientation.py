@@ -13,12 +13,14 @@ def is_backwards(task: Task) -> bool:
 
 def mirrored_task(task: Task) -> Task:
     known = task.known
-    accepted, refused, hints = (mirrored_pairs(task, each) for each in (known.accepted, known.refused, known.hints))
+    accepted, refused, hints, proposed = (
+        mirrored_pairs(task, each) for each in (known.accepted, known.refused, known.hints, known.proposed)
+    )
     return replace(
         task,
         source=task.target,
         target=task.source,
-        known=replace(known, accepted=accepted, refused=refused, hints=hints, pinned=()),
+        known=replace(known, accepted=accepted, refused=refused, hints=hints, proposed=proposed, pinned=()),
         validation=mirrored_pairs(task, task.validation),
     )
 

@@ -23,7 +23,8 @@ _PROVENANCE = ("predicate_id", "mapping_justification", "mapping_tool_id", "mapp
 def alignment_of(run: Run) -> Alignment:
     """The user's decisions and the proposed mappings, in order of IRI."""
     task = run.task
-    proposed = proposals(run, run.kept.where(~task.known.rules_out(run.kept, task.classes.entities)))
+    decided = task.known.rules_out(run.kept, task.classes.entities) | np.isin(run.kept.keys, task.known.accepted.keys)
+    proposed = proposals(run, run.kept.where(~decided))
     return with_header(task, sorted([*with_current_names(task, task.known.pinned), *proposed], key=lambda c: c.cell))
 
 

@@ -36,6 +36,8 @@ def review_rows(explanation: Explanation, offered: Ints) -> list[Row]:
         replaced = is_proposed and row.relation == EQUIVALENT and id(original) in stood_for
         if is_decision(row) or (notes(row) and not replaced):
             rows.append(Row(row, place, True))
+        elif row.relation != EQUIVALENT:  # No run would propose it again.
+            rows.append(Row(row, None, True))
     taken = [row.place for row in rows if row.place is not None and not explanation.proposed[row.place]]
     places = np.setdiff1d(np.union1d(offered, proposed), taken).astype(np.int64)
     for place, row in zip(places.tolist(), proposals(explanation.run, explanation.subset(places)), strict=True):

@@ -5,8 +5,9 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from alignment_format import Alignment, InputError, read_alignment
+from alignment_format import Alignment, InputError, read_alignment, write_alignment
 from alignment_format.files import Location, check_writable, local_path, write_whole
+from alignment_format.formats import check_output
 from alignment_format.prefixes import in_common_terms
 from matcher.progress import Progress, silent
 from matcher.settings import Settings, load_settings
@@ -39,6 +40,7 @@ def match(
     fetch_imports: bool | None = None,
     match_individuals: bool | None = None,
     save_model: Location | None = None,
+    output: Location | None = None,
     report: Location | None = None,
     export: Location | None = None,
     progress: Progress = silent,
@@ -53,7 +55,8 @@ def match(
     from matcher.task import load_task
 
     background = background if isinstance(background, Sequence) and not isinstance(background, str) else [background]
-    check_outputs((report, export), (source, target, config, input_alignment, *background))
+    outputs = (None if output is None else check_output(output), report, export)
+    check_outputs(outputs, (source, target, config, input_alignment, *background))
     inputs = (source_filter, target_filter, match_imports, fetch_imports, match_individuals)
     settings = choose_settings(preset, config, model, threshold, device, seed, candidates, max_steps, *inputs)
     task = load_task(
@@ -65,6 +68,7 @@ def match(
         save_model=save_model,
         progress=progress,
     )
+    check_outputs(outputs, (path for each in (task.source, task.target, *task.background) for path in each.imported))
     run = traced_run(task)
     if report is not None or export is not None:
         from alignment_format.sssom import to_sssom
@@ -81,7 +85,10 @@ def match(
             write_whole(local_path(report), to_html(explanation, files))
     elif withheld := sum(not row.is_mapping for row in task.known.given.rows):
         log.info("An alignment has no rejections: keep the input's %d for the next run, or use --export.", withheld)
-    return alignment_of(run)
+    alignment = alignment_of(run)
+    if output is not None:
+        write_alignment(alignment, output)
+    return alignment
 
 
 def evaluate(alignment: Location | Alignment, reference: Location | Alignment) -> Score:

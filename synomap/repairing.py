@@ -4,9 +4,11 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from alignment_format import Alignment, Correspondence, InputError, read_alignment
+from alignment_format import Alignment, Correspondence, InputError, read_alignment, write_alignment
 from alignment_format.files import Location
+from alignment_format.formats import check_output
 from alignment_format.prefixes import with_prefixes_of
+from synomap.api import check_outputs
 
 if TYPE_CHECKING:
     from matcher.ontology import Ontology, OntologySource
@@ -36,18 +38,28 @@ class Repaired(Alignment):
 
 
 def repair(
-    source: "OntologySource", target: "OntologySource", alignment: Location | Alignment, *, fetch_imports: bool = False
+    source: "OntologySource",
+    target: "OntologySource",
+    alignment: Location | Alignment,
+    *,
+    output: Location | None = None,
+    fetch_imports: bool = False,
 ) -> Repaired:
     """Drop as little confidence as will leave no class unsatisfiable through the alignment. No row is pinned.
 
     Each ontology is a path, a `file:` URL or an `rdflib.Graph`. Bad input raises `InputError`.
     """
-    from matcher.ontology import Reach, read_ontology
+    from matcher.ontology import Kind, Reach, read_ontology
 
+    check_outputs([None if output is None else check_output(output)], [source, target, alignment])
     given = alignment if isinstance(alignment, Alignment) else read_alignment(alignment)
     reach = Reach(network=fetch_imports)
-    left, right = (read_ontology(each, reach=reach, match_imports=True) for each in (source, target))
-    return repaired(left, right, given)
+    left, right = (read_ontology(each, reach=reach, match_imports=True, kinds=tuple(Kind)) for each in (source, target))
+    check_outputs([output], [*left.imported, *right.imported])
+    result = repaired(left, right, given)
+    if output is not None:
+        write_alignment(result, output)
+    return result
 
 
 def repaired(source: "Ontology", target: "Ontology", given: Alignment) -> Repaired:

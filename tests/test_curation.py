@@ -163,3 +163,55 @@ def test_evaluate_lists_gains_and_losses(tmp_path):
     ]
     figures = json.loads(command(*arguments, "--json", cwd=tmp_path).stdout)
     assert (figures["f1"], [each["source"][-1] for each in figures["gained"] + figures["lost"]]) == (0.5, ["c", "b"])
+
+
+def test_unreviewed_proposals_do_not_confirm_themselves(tmp_path):
+    first = synomap.match(CLINIC, REGISTRY, preset="fast", threshold=0.1, export=tmp_path / "0.sssom.tsv")
+    options = {"preset": "fast", "threshold": 0.1, "input_alignment": tmp_path / "0.sssom.tsv"}
+    again = synomap.match(CLINIC, REGISTRY, **options)
+    assert {c.cell: c.confidence for c in again} == pytest.approx({c.cell: c.confidence for c in first}, abs=0.03)
+
+
+@pytest.fixture
+def hearts(tmp_path):
+    return [ontology(tmp_path / name, {"x": "heart", "y": "lung"}) for name in ("a.ttl", "b.ttl")]
+
+
+def test_an_accepted_pair_is_written_once(hearts):
+    found = synomap.match(*hearts, preset="fast", input_alignment=Alignment([row("x", "x")]))
+    assert [(c.source[-1], c.tool == "synomap") for c in found.rows] == [("x", False), ("y", True)]
+
+
+def test_the_export_keeps_unreviewed_rows_of_other_relations(hearts, tmp_path):
+    given = Alignment([row("x", "y", "<", 0.9)])
+    found = synomap.match(*hearts, preset="fast", input_alignment=given, export=tmp_path / "out.sssom.tsv")
+    assert read_alignment(tmp_path / "out.sssom.tsv").cells == found.cells | given.cells
+    assert not given.cells & found.cells
+
+
+def test_an_entity_without_a_partner_is_no_rival(tmp_path):
+    source = ontology(tmp_path / "a.ttl", {"x": "renal cyst", "y": "kidney cyst|renal cyst"})
+    pair = source, ontology(tmp_path / "b.ttl", {"z": "renal cyst"})
+    rows = (row("x", "z", negated=True), replace(row("x", "z"), target=NO_TERM))
+    rejected, alone = (synomap.match(*pair, preset="fast", input_alignment=Alignment([each])) for each in rows)
+    assert [c.confidence for c in alone] == pytest.approx([c.confidence for c in rejected], abs=0.1)
+
+
+def test_a_shared_iri_is_not_called_a_decision(hearts):
+    for path in hearts:
+        path.write_text(path.read_text() + '<http://example.org/top> a owl:Class ; rdfs:label "thing" .')
+    assert "only context" in explain(hearts, "http://example.org/top")
+
+
+def test_a_vanished_row_is_turned_with_the_rest(hearts, tmp_path):
+    given = Alignment([row("x", "x"), row("gone", "lost")])
+    synomap.match(*hearts[::-1], preset="fast", input_alignment=given, export=tmp_path / "out.sssom.tsv")
+    assert ("lost", "gone") in names(read_alignment(tmp_path / "out.sssom.tsv"))
+
+
+def test_an_output_never_replaces_an_import(hearts, tmp_path):
+    before = ontology(imported := tmp_path / "c.ttl", {"z": "liver"}).read_text()
+    hearts[0].write_text(hearts[0].read_text() + "<http://example.org/a> a owl:Ontology ; owl:imports <c.ttl> .")
+    with pytest.raises(InputError, match="also an input"):
+        synomap.match(*hearts, preset="fast", output=imported)
+    assert imported.read_text() == before

@@ -58,8 +58,12 @@ SAME = [
     ("COPD", "chronic obstructive pulmonary disease|COPD"),
     ("myocardial infarction|MI", "myocardial infarct|MI"),
     ("LIVER|HEPAR", "LIVER|IECUR"),
+    ("STROKE|cerebrovascular accident", "Stroke|brain attack"),
+    ("pre- and postnatal care", "pre and postnatal care"),
 ]
 DIFFERENT = [
+    ("ER+ breast cancer", "ER- breast cancer"),
+    ("CD4+ T cell", "CD4-negative T cell"),
     ("autosomal recessive limb-girdle dystrophy type 2", "autosomal recessive limb-girdle dystrophy type III"),
     ("Charcot-Marie-Tooth disease axonal type 2A", "Charcot-Marie-Tooth disease axonal type 2B"),
     ("congenital disorder of glycosylation type Ia", "congenital disorder of glycosylation type Ie"),
@@ -176,3 +180,10 @@ def test_no_word_is_its_own_opposite_and_only_names_lose_tags(classes):
     lexicon = Lexicon([tuple(Label(LabelKind(i), text) for i, text in enumerate(texts)) for texts in classes])
     assert not lexicon.opposites.diagonal().any()
     assert not lexicon.dropped_tag[lexicon.labels.kind != LabelKind.PREFERRED].any()
+
+
+def test_sharing_one_of_two_words_is_not_enough_in_a_small_match(tmp_path):
+    pairs = {"a": ("lung abscess", "liver abscess"), "b": ("cardiac arrest", "cardiac arrhythmia")}
+    shared = {"x": "femur", "y": "asthma", "z": "spleen"}
+    source, target = (shared | {name: pair[side] for name, pair in pairs.items()} for side in (0, 1))
+    assert matched(tmp_path, source, target) == {(name, name) for name in shared}

@@ -257,3 +257,9 @@ def test_the_command_pins_no_row_and_says_what_it_found(cavities, tmp_path):
 def test_an_alignment_of_other_ontologies_is_refused(cavities):
     with pytest.raises(InputError, match="No mapping joins"):
         synomap.repair(*cavities, Alignment([row("x", "y")]))
+
+
+def test_mappings_of_properties_pass_through(tmp_path, caplog):
+    pair = [turtle(tmp_path / name, ":p a owl:ObjectProperty .") for name in ("a.ttl", "b.ttl")]
+    assert names(synomap.repair(*pair, Alignment([row("p", "p")]))) == {("p", "p")}
+    assert not caplog.text

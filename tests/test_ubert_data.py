@@ -206,6 +206,12 @@ def test_a_comma_does_not_split_a_single_term(tmp_path, saved):
     assert read_terms(tmp_path / "a.csv", 1) == [["Cyst, renal"], ["nail"]]
 
 
+def test_further_columns_do_not_become_part_of_a_term(tmp_path):
+    (tmp_path / "a.csv").write_text("term,source\nheart,mesh\n")
+    with pytest.raises(InputError, match="line 1: expected one term"):
+        read_terms(tmp_path / "a.csv", 1)
+
+
 @pytest.mark.parametrize("line", ["alone", "a\tb\tc", "\tb", '"open\tb'])
 def test_a_malformed_line_is_reported_with_its_number(tmp_path, line):
     (tmp_path / "a.tsv").write_text(f"a\tb\n\n{line}\nc\td\n")

@@ -12,14 +12,17 @@ _LEAST, _BEHIND = 0.55, 0.2
 
 def nearest_classes(task: Task, pairs: Pairs) -> Pairs:
     """Each class's nearest classes on the other side, the pairs of the input alignment and cross-referenced ones."""
+    hints = task.known.hints
     if "similarity" not in pairs.scores:
         pairs = with_candidates(task, Pairs(), pairs)
+        # Our own proposals wait for a later draw, so that the encoder is not trained to repeat them.
+        hints = hints.where(~np.isin(hints.keys, task.known.proposed.keys))
     pairs = with_candidates(
         task, pairs, task.encoder.neighbours(task.settings.prediction.candidates, task.classes.kinds)
     )
     similarity = pairs["similarity"]
     pairs = pairs.where((similarity > _LEAST) & (similarity > rivals(pairs, similarity, 0)[1] - _BEHIND))
-    for given in (task.known.accepted, task.known.refused, task.known.hints, task.cross_references):
+    for given in (task.known.accepted, task.known.refused, hints, task.cross_references):
         pairs = with_candidates(task, pairs, given) if len(given) else pairs
     return pairs
 

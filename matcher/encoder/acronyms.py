@@ -7,13 +7,13 @@ import numpy as np
 
 from matcher.arrays import Mask
 from matcher.encoder.words import is_ordinal, words
-from matcher.ontology import LabelTable
+from matcher.ontology import LabelKind, LabelTable
 
 _COMPACT = re.compile(r"(?:\w[.\-/&]?){2,8}")
 _LONGEST_INITIALS = 5
 # More than this share of the words in full must agree. Fewer things share an acronym that is long or numbered.
 _SHARE, _SHARE_IF_RARE, _RARE_LENGTH = 0.75, 0.49, 5
-_SHORTEST_ROOT = 5
+_SHORTEST_ROOT, _SHORTEST_WORD = 5, 4
 
 
 class Acronyms:
@@ -22,10 +22,13 @@ class Acronyms:
         self._labels, self._verdicts = labels, dict[tuple[int, int], bool]()
         self.is_acronym: Mask = np.zeros(len(labels.written), bool)
         """For each row: it is short, and has several capitals or is the initials of another label of its class."""
-        for row, label in enumerate(labels.written):
-            if " " not in label.text and _COMPACT.fullmatch(label.text):
-                others = [labels.written[each].text for each in self._rows_beside(row)]
-                self.is_acronym[row] = _abbreviates(label.text, others)
+        short = {row: x for row, x in enumerate(labels.written) if " " not in x.text and _COMPACT.fullmatch(x.text)}
+        plain = {x.text.lower() for x in short.values() if x.text[1:].islower() and len(x.text) >= _SHORTEST_WORD}
+        for row, label in short.items():
+            others = [labels.written[each].text for each in self._rows_beside(row)]
+            # "STROKE" is a word in capitals, if another label is "Stroke".
+            is_word = label.kind == LabelKind.PREFERRED and label.text.lower() in plain
+            self.is_acronym[row] = _abbreviates(label.text.lower() if is_word else label.text, others)
 
     def stand_for_different_things(self, left: int, right: int) -> bool:
         """Whether the classes of two rows both have labels in full, and neither has one in the other's words."""

@@ -14,7 +14,7 @@ _WORDS = (
     " benign malignant, primary secondary tertiary, dominant recessive, positive negative, male female,"
     " maternal paternal, congenital acquired, increased decreased, open closed, partial complete"
 )
-_LETTERS = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu"
+_SYMBOLS = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu, +/positive -/negative"
 _PREFIXES = (
     "hyper hypo, pre/ante post, intra extra inter, endo exo/ecto, supra infra/sub, micro macro, brady tachy, ab ad,"
     " homo hetero, uni/mono bi/di tri poly/multi, over under, up down, antero postero, dextro levo"
@@ -36,7 +36,7 @@ def _exclusive(sets: str) -> list[tuple[str, str]]:
 
 
 OPPOSITE_WORDS = _exclusive(_WORDS)
-_OPPOSED = frozenset((stem(a), stem(b)) for a, b in OPPOSITE_WORDS + _exclusive(_LETTERS))
+_OPPOSED = frozenset((stem(a), stem(b)) for a, b in OPPOSITE_WORDS + _exclusive(_SYMBOLS))
 POLAR = frozenset(one for one, _ in _OPPOSED)
 """The stems that have an opposite by themselves, as "left" has."""
 

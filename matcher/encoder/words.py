@@ -11,9 +11,11 @@ _WORD = re.compile(
     r"non(?=[a-z]{4})"
     r"|[^\W\d_]+(?:[\u0900-\u0eff\u1000-\u109f\u3099\u309a]+[^\W\d_]*)*"  # Some scripts write vowels as marks.
     r"|\d+|[+<>\u2264\u2265]"
-    r"|-(?![\w(\[])(?:(?<=\d-)|(?<=\b\w-))"  # A minus sign, as in "CD4-" and "group A-", but not a hyphen.
+    # A minus sign, as in "CD4-", "group A-" and "ER- tumour", but not a hyphen, nor that of "pre- and postnatal".
+    r"|-(?![\w(\[])(?:(?<=\d-)|(?<=\b\w-)"
+    r"|(?:(?<=\b\w\w-)|(?<=\b\w{3}-)|(?<=\b\w{4}-))(?![,-]| (?:and|or|to|und|oder|et|ou)\b))"
 )
-_GREEK = re.compile("(?<![\u03b1-\u03c9])[\u03b1-\u03c9]{1,2}(?![\u03b1-\u03c9])")
+_GREEK = re.compile("-?(?<![\u03b1-\u03c9])([\u03b1-\u03c9]{1,2})(?![\u03b1-\u03c9])")
 # Letters and signs that Unicode does not decompose.
 _PLAIN = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "\u2212": "-"})
 _FILLERS = frozenset({"of", "the"})
@@ -56,7 +58,7 @@ def words(label: str) -> list[str]:
 
 
 def _letter_names(letters: re.Match[str]) -> str:
-    return "".join(f" {unicodedata.name(each).split()[-1].replace('LAMDA', 'LAMBDA')} " for each in letters[0])
+    return "".join(f" {unicodedata.name(each).split()[-1].replace('LAMDA', 'LAMBDA')} " for each in letters[1])
 
 
 def _numeral(before: str, word: str) -> tuple[str, ...]:

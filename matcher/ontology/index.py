@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from matcher.ontology.vocabulary import BLANK, BUILT_IN, OWL, RDF
@@ -26,6 +27,7 @@ class Index:
     def __init__(self, annotations: Iterable[str]) -> None:
         self.annotations = frozenset(annotations)
         self.prefixes: dict[str, str] = {}
+        self.path: Path | None = None
         self._instances: dict[str, list[str]] = defaultdict(list)
         self._links: dict[str, dict[str, list[str]]] = {}
         self._texts: dict[str, dict[str, list[Text]]] = {}

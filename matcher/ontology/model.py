@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -81,6 +82,8 @@ class Ontology:
     """Each entity's `Kind`. Entities are in order of kind, and by default all are classes."""
     signatures: Mapping[int, Signature] = field(default_factory=dict)
     """Of the properties and individuals."""
+    imported: tuple[Path, ...] = ()
+    """The files that were read with it."""
 
     def __post_init__(self) -> None:
         if not self.cross_references:

@@ -75,6 +75,7 @@ def read_ontology(
         definitions=definitions_of(index, entities, properties),
         cross_references=cross_references_of(index, entities, properties),
         matchable=np.array([entity not in context for entity in entities], bool),
+        imported=tuple(each.path for each in imports if each.path),
         prefixes=dict(sorted(index.prefixes.items())),
         kinds=np.fromiter(found.values(), np.int8),
         signatures={

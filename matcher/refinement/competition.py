@@ -40,7 +40,8 @@ def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
 def with_rulings(task: Task, pairs: Pairs, own: Floats) -> Floats:
     """A pair's own log-odds, once the input alignment and the vetoes have had their say."""
     settings = task.settings.competition
-    own = own + settings.hint * np.nan_to_num(pairs.look_up(task.known.hints))
+    hint = np.nan_to_num(pairs.look_up(task.known.hints)) * np.isnan(pairs.look_up(task.known.proposed))
+    own = own + settings.hint * np.maximum(0, 2 * hint - 1)
     own += settings.decision * pairs.scores.get("decided_edit", 0.0)
     # However much else agrees, as it does in long labels, it cannot make up for a veto.
     own = np.where(is_vetoed(pairs), np.minimum(own, 0) - settings.veto, own)
@@ -50,6 +51,9 @@ def with_rulings(task: Task, pairs: Pairs, own: Floats) -> Floats:
 
 def as_confidence(task: Task, pairs: Pairs, log_odds: Floats) -> Floats:
     """A crowd of ties shares its confidence out, and what the user decided is certain."""
+    # Our own proposal only slows a fall in confidence. As further evidence, it would confirm itself at each run.
+    earlier = 2 * np.arctanh(np.clip(2 * pairs.look_up(task.known.proposed) - 1, -0.9999, 0.9999))
+    log_odds = log_odds + np.clip(np.nan_to_num(earlier - log_odds), 0, task.settings.competition.hint) / 2
     confidence = sigmoid(log_odds) * np.minimum(1, task.settings.competition.partners / _crowd(pairs, log_odds)) ** 2
     return np.where(is_accepted(task, pairs), 1, confidence * ~is_refused(task, pairs))
 

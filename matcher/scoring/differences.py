@@ -42,7 +42,7 @@ class Differences(NamedTuple):
 
 
 def unexplained_words(encoder: Encoder, differences: Differences, pairs: Pairs) -> Floats:
-    """The weight of the words that have no counterpart in the other label, nor in any label of the other class."""
+    """For each side, the weight of its words with no counterpart in the other label, nor in the other class's."""
     lexicon, words = encoder.lexicon, encoder.words
     one, other = differences.swapped_words
     beginning = np.array(lexicon.words, f"U{_BEGINNING}")
@@ -50,13 +50,13 @@ def unexplained_words(encoder: Encoder, differences: Differences, pairs: Pairs) 
     likeness = np.maximum(likeness, _SAME_BEGINNING * ((beginning[one] == beginning[other]) & ~lexicon.is_ordinal[one]))
     weight = np.linalg.norm(words.values, axis=1)
     weight *= len(weight) / max(weight.sum(), 1e-9)
-    total = np.zeros(len(pairs))
+    totals = []
     for side, places, opposite in zip(differences[:2], differences.swaps, (pairs.target, pairs.source), strict=True):
         pair, word = entries(side)
         explained = at(lexicon.class_words, opposite[pair], word)
         np.maximum.at(explained, places, np.minimum(likeness / _SAME_MEANING, 1))
-        total += np.bincount(pair, (1 - explained) * weight[word], len(pairs))
-    return np.sqrt(total)
+        totals.append(np.bincount(pair, (1 - explained) * weight[word], len(pairs)))
+    return np.array(totals, np.float64)
 
 
 def edit_odds(lexicon: Lexicon, differences: Differences, sides: tuple[slice, slice]) -> Floats:

@@ -1,7 +1,7 @@
 """Confidences for pairs that the inputs have too few examples of: properties, individuals, and all of a small match.
 
-The weights are those of a logistic regression, which benchmarks/fit_weights.py repeats. Five were then moved for
-the sake of F1, as docs/method.md says.
+The weights are those of a logistic regression, which benchmarks/fit_weights.py repeats. Six were then set
+otherwise, as docs/method.md says.
 """
 
 from collections.abc import Mapping
@@ -39,6 +39,7 @@ WEIGHTS = {
     "foreign_meaning": Weight(0.0, -0.1),
     "inexact_placed_meaning": Weight(0.0, 2.1),
     "foreign_placed_meaning": Weight(0.0, 6.9),
+    "inexact_replaced_word": Weight(-1.0, -0.7),
     "inexact_size": Weight(-0.7, -1.2),
     "inexact_core": Weight(-0.1, 0.5),
     "inexact_winning_edit": Weight(0.2, 0.3),
@@ -110,6 +111,7 @@ def features(task: Task, pairs: Pairs) -> dict[str, Floats]:
         **groups,
         "same_name": pairs["same_name"],
         **{f"{group}_{name}": member * alike[name] for group, member in groups.items() for name in alike},
+        "inexact_replaced_word": groups["inexact"] * score("replaced_word", 0),
         "inexact_size": groups["inexact"] * size,
         "inexact_core": groups["inexact"] * np.log1p(np.minimum(uses[pairs.source], uses[pairs.target])),
         "inexact_winning_edit": groups["inexact"] * score("winning_edit", -1),

@@ -22,6 +22,7 @@ def label_evidence(task: Task, pairs: Pairs) -> Pairs:
     edit = lexicon.bag_hash[left] - lexicon.bag_hash[right]
     shared = sparse_dots(lexicon.class_bags, pairs.source, pairs.target)
     shared[shared > 0] *= lexicon.labels.shares(pairs.source[shared > 0], pairs.target[shared > 0], lexicon.bag)
+    unexplained = unexplained_words(encoder, differences, pairs)
     return pairs.scored(
         **vetoes(task, pairs, closest, differences),
         same_name=(closest.name_cosine > SAME).astype(np.float64),
@@ -30,7 +31,8 @@ def label_evidence(task: Task, pairs: Pairs) -> Pairs:
         class_closeness=-np.log(1.02 - np.minimum(closest.class_cosine, 1)),
         shared_labels=np.log1p(shared),
         ambiguity=np.log(np.where(left == right, np.maximum(owners[left], 2), owners[left] + owners[right]) / 2),
-        unexplained_words=unexplained_words(encoder, differences, pairs),
+        unexplained_words=np.sqrt(unexplained.sum(axis=0)),
+        **({"replaced_word": np.sqrt(unexplained.min(axis=0))} if task.has_few_examples else {}),
         # Each label has a number or letter that the other lacks.
         number_clash=np.sign((differences.left @ lexicon.is_ordinal) * (differences.right @ lexicon.is_ordinal)),
         known_edit=edit_odds(lexicon, differences, task.sides),

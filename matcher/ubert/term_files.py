@@ -37,8 +37,9 @@ def _delimiter(path: Path, first_line: str, columns: int) -> str:
     first = re.sub('"[^"]*"', "", first_line.strip(" \n"))
     if path.suffix.lower() != ".csv" or "\t" in first:
         return "\t"
-    semicolons = ";" in first if columns > 1 else first.endswith(";")
-    return ";" if semicolons else "," if columns > 1 or first.endswith(",") else "\t"
+    is_split = columns > 1 or first.endswith((",", ";")) or _HEADING.fullmatch(re.split("[,;]", first)[0].strip())
+    found = next((each for each in ";," if each in first), "," if columns > 1 else "\t")
+    return found if is_split else "\t"
 
 
 def _cells(line: str, delimiter: str, where: str) -> list[str]:

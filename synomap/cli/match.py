@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from alignment_format import to_rdfxml, write_alignment
-from alignment_format.formats import check_output
+from alignment_format import to_rdfxml
 from synomap import api
 from synomap.cli.options import match_options
 from synomap.terminal import progress_bar
@@ -27,11 +26,7 @@ log = logging.getLogger(__name__)
 @click.option("--save-model", metavar="DIR", help="Keep the fine-tuned model in this new folder.")
 def match(source: str, target: str, output: str, **options: Any) -> None:
     """Align two ontologies, given as paths or file: URLs."""
-    inputs = (source, target, options["config"], options["input_alignment"], *options["background"])
-    api.check_outputs((None if output == "-" else check_output(output), options["report"], options["export"]), inputs)
-    alignment = api.match(source, target, progress=progress_bar, **options)
+    alignment = api.match(source, target, output=None if output == "-" else output, progress=progress_bar, **options)
     if output == "-":
         sys.stdout.buffer.write(to_rdfxml(alignment))
-    else:
-        write_alignment(alignment, output)
     log.info("Wrote %d mappings to %s.", len(alignment), "stdout" if output == "-" else output)

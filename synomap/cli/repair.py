@@ -5,10 +5,8 @@ from typing import Any
 
 import click
 
-from alignment_format import Correspondence, write_alignment
-from alignment_format.formats import check_output
+from alignment_format import Correspondence
 from synomap import repairing
-from synomap.api import check_outputs
 
 
 @click.command()
@@ -20,9 +18,7 @@ from synomap.api import check_outputs
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with IRIs.")
 def repair(source: str, target: str, alignment: str, output: str, fetch_imports: bool, as_json: bool) -> None:
     """Drop the mappings of any system's alignment that make classes unsatisfiable, and say why."""
-    check_outputs([check_output(output)], [source, target, alignment])
-    result = repairing.repair(source, target, alignment, fetch_imports=fetch_imports)
-    write_alignment(result, output)
+    result = repairing.repair(source, target, alignment, output=output, fetch_imports=fetch_imports)
     click.echo(json.dumps(_findings(result)) if as_json else _account(result))
 
 

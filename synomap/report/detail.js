@@ -14,6 +14,7 @@ const SCORES = {
   name_cosine: "Likeness of names",
   class_closeness: "Closeness of all labels",
   shared_labels: "Shared labels",
+  replaced_word: "Replaced word",
   xref: "Cross-reference",
   decided_edit: "Difference seen in decisions",
   known_edit: "Difference seen in synonyms",

@@ -60,7 +60,7 @@ def read_index(source: OntologySource, annotations: Set[str], base: str | None =
     """One document, without its imports. Relative IRIs start from `base`, or else from the file."""
     index = Index(annotations)
     if isinstance(source, str | os.PathLike):
-        path = local_path(source)
+        index.path = path = local_path(source)
         _read_file(path, base or path.absolute().as_uri(), index)
     else:
         with _explaining(name_of(source), "RDF"):
