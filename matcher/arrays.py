@@ -67,6 +67,12 @@ def sigmoid(log_odds: Floats) -> Floats:
     return probability
 
 
+def logit(probability: Floats, surest: float = 0.9999) -> Floats:
+    """The inverse of `sigmoid`, kept finite: 2p - 1 stays within `surest` of 0."""
+    log_odds: Floats = 2 * np.arctanh(np.clip(2 * probability - 1, -surest, surest))
+    return log_odds
+
+
 def binary(matrix: Sparse) -> Sparse:
     """1 wherever the matrix is above 0."""
     return (matrix > 0).astype(np.float32).tocsr()

@@ -75,9 +75,7 @@ class Run:
 
     def closest_labels(self, pairs: Pairs) -> list[tuple[str, str] | None]:
         """The two labels on which each pair rests: by the encoder where the stages used it, or else by spelling."""
-        task, source, target = self.trace.task, pairs.source, pairs.target
-        if self._is_mirrored:
-            source, target = target - len(self.task.source), source + len(self.task.target)
+        task, (source, target) = self.trace.task, self._as_staged(pairs)
         by_encoder = "encoder" in vars(task)
         labels = task.encoder.lexicon.labels if by_encoder else task.labels
         named = np.flatnonzero((labels.count[source] > 0) & (labels.count[target] > 0))
@@ -97,14 +95,18 @@ class Run:
 
     def similarity(self, pairs: Pairs) -> Floats:
         """The trained encoder's opinion of any pairs, or -1 where an entity has no label."""
-        encoder, source, target = self.trace.task.encoder, pairs.source, pairs.target
-        if self._is_mirrored:
-            source, target = target - len(self.task.source), source + len(self.task.target)
+        encoder, (source, target) = self.trace.task.encoder, self._as_staged(pairs)
         count, similarity = encoder.lexicon.labels.count, np.full(len(pairs), -1.0)
         named = np.flatnonzero((count[source] > 0) & (count[target] > 0))
         for block in np.array_split(named, 1 + len(named) // 50_000):
             similarity[block] = encoder.compare(source[block], target[block]).similarity
         return similarity
+
+    def _as_staged(self, pairs: Pairs) -> tuple[Ints, Ints]:
+        """The pairs' two ends, in the same order of pairs, as the stages numbered them."""
+        if self._is_mirrored:
+            return pairs.target - len(self.task.source), pairs.source + len(self.task.target)
+        return pairs.source, pairs.target
 
     @property
     def _is_mirrored(self) -> bool:

@@ -142,7 +142,7 @@ def choose_settings(
     match_individuals: bool | None = None,
 ) -> Settings:
     """The preset, changed by the configuration and then by the single options."""
-    settings = load_settings(preset).changed(config) if isinstance(config, Mapping) else load_settings(preset, config)
+    settings = load_settings(preset, config)
     changes = {
         "threshold": None if threshold is None else float(threshold),
         "seed": seed,

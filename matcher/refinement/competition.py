@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from matcher.arrays import Floats, best_rival, sigmoid
+from matcher.arrays import Floats, best_rival, logit, sigmoid
 from matcher.ontology import Kind
 from matcher.pairs import Pairs
 from matcher.refinement.anchors import is_accepted, is_refused, rivals
@@ -52,7 +52,7 @@ def with_rulings(task: Task, pairs: Pairs, own: Floats) -> Floats:
 def as_confidence(task: Task, pairs: Pairs, log_odds: Floats) -> Floats:
     """A crowd of ties shares its confidence out, and what the user decided is certain."""
     # Our own proposal only slows a fall in confidence. As further evidence, it would confirm itself at each run.
-    earlier = 2 * np.arctanh(np.clip(2 * pairs.look_up(task.known.proposed) - 1, -0.9999, 0.9999))
+    earlier = logit(pairs.look_up(task.known.proposed))
     log_odds = log_odds + np.clip(np.nan_to_num(earlier - log_odds), 0, task.settings.competition.hint) / 2
     confidence = sigmoid(log_odds) * np.minimum(1, task.settings.competition.partners / _crowd(pairs, log_odds)) ** 2
     return np.where(is_accepted(task, pairs), 1, confidence * ~is_refused(task, pairs))
@@ -76,7 +76,7 @@ def _second_opinion(pairs: Pairs) -> Floats:
     opinion = np.zeros(len(pairs))
     judged = ~np.isnan(pairs.scores.get("bert", opinion * np.nan))
     if judged.any():
-        log_odds = 2 * np.arctanh(np.clip(2 * pairs["bert"][judged] - 1, -0.9999, 0.9999))
+        log_odds = logit(pairs["bert"][judged])
         expected = np.column_stack([np.ones(len(log_odds)), pairs["similarity"][judged]])
         surprise = log_odds - expected @ np.linalg.lstsq(expected, log_odds)[0]
         opinion[judged] = np.clip(surprise / np.sqrt(surprise.var() + 0.25), -2, 2)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matcher.arrays import Floats, Mask, sigmoid
+from matcher.arrays import Floats, Mask, logit, sigmoid
 from matcher.encoder.roles import is_backwards
 from matcher.ontology import Kind
 from matcher.ontology.languages import ENGLISH, language_of
@@ -115,7 +115,7 @@ def features(task: Task, pairs: Pairs) -> dict[str, Floats]:
         "inexact_size": groups["inexact"] * size,
         "inexact_core": groups["inexact"] * np.log1p(np.minimum(uses[pairs.source], uses[pairs.target])),
         "inexact_winning_edit": groups["inexact"] * score("winning_edit", -1),
-        "evidence": 2 * np.arctanh(np.clip(2 * pairs["evidence"] - 1, -0.96, 0.96)),
+        "evidence": logit(pairs["evidence"], 0.96),
         "context": score("context", 0.5),
         "leaf_clash": score("leaf_clash", 0),
         "exact_property": is_property * exact,

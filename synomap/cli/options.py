@@ -1,6 +1,6 @@
 """The options that every command that matches takes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -41,10 +41,14 @@ results_option = click.option(
 )
 
 
-def match_options(command: Command) -> Command:
-    for option in reversed(_OPTIONS):
+def with_options(options: Sequence[Callable[[Command], Command]], command: Command) -> Command:
+    for option in reversed(options):
         command = option(command)
     return command
+
+
+def match_options(command: Command) -> Command:
+    return with_options(_OPTIONS, command)
 
 
 def standing_options(

@@ -7,7 +7,7 @@ import click
 
 from matcher.ubert.settings import SizeName, Variant
 from synomap import terms
-from synomap.cli.options import Command
+from synomap.cli.options import Command, with_options
 from synomap.terminal import progress_bar
 
 log = logging.getLogger(__name__)
@@ -22,9 +22,7 @@ _OPTIONS = [
 
 
 def terminology_options(command: Command) -> Command:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    return with_options(_OPTIONS, command)
 
 
 @click.command()
