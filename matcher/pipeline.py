@@ -87,8 +87,6 @@ def run(task: Task, stages: Sequence[StageName], watch: Callable[[Task, str, Pai
         if watch:
             watch(task, name, pairs)
         log.debug("After %s: %d pairs.", name, len(pairs))
-    if task.save_model:
-        task.bert.save(task.save_model)
     return mirrored_pairs(task, pairs) if mirror else pairs
 
 

@@ -1,9 +1,13 @@
 """Ontology alignment that learns synonymy from its inputs."""
 
-from alignment_format import Alignment, Correspondence, InputError, read_alignment, write_alignment
-from synomap.api import evaluate, match
-from synomap.repairing import repair
-from synomap.terms import place_terms, pretrain, score_synonyms
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from alignment_format import Alignment, Correspondence, InputError, read_alignment, write_alignment
+    from synomap.api import evaluate, match
+    from synomap.repairing import repair
+    from synomap.terms import place_terms, pretrain, score_synonyms
 
 __all__ = [
     "Alignment",
@@ -18,3 +22,15 @@ __all__ = [
     "score_synonyms",
     "write_alignment",
 ]
+_HOMES = ("alignment_format", "synomap.api", "synomap.repairing", "synomap.terms")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        """Names are imported on first use, so that the command has taken over Ctrl-C by then."""
+        if name not in __all__:
+            raise AttributeError(f"module 'synomap' has no attribute {name!r}")
+        return next(getattr(home, name) for home in map(import_module, _HOMES) if hasattr(home, name))
+
+    def __dir__():
+        return [*globals(), *__all__]

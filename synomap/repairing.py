@@ -8,7 +8,7 @@ from alignment_format import Alignment, Correspondence, InputError, read_alignme
 from alignment_format.files import Location
 from alignment_format.formats import check_output
 from alignment_format.prefixes import with_prefixes_of
-from synomap.api import check_outputs
+from matcher.outputs import Outputs
 
 if TYPE_CHECKING:
     from matcher.ontology import Ontology, OntologySource
@@ -51,11 +51,11 @@ def repair(
     """
     from matcher.ontology import Kind, Reach, read_ontology
 
-    check_outputs([None if output is None else check_output(output)], [source, target, alignment])
+    outputs = Outputs([None if output is None else check_output(output)], [source, target, alignment])
     given = alignment if isinstance(alignment, Alignment) else read_alignment(alignment)
     reach = Reach(network=fetch_imports)
     left, right = (read_ontology(each, reach=reach, match_imports=True, kinds=tuple(Kind)) for each in (source, target))
-    check_outputs([output], [*left.imported, *right.imported])
+    outputs.spare([*left.imported, *right.imported])
     result = repaired(left, right, given)
     if output is not None:
         write_alignment(result, output)

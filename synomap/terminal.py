@@ -1,4 +1,4 @@
-"""Logs and progress bars. Both go to stderr, because stdout may carry the alignment."""
+"""Logs and progress bars, which go to stderr, and results, which may go to stdout."""
 
 import logging
 import sys
@@ -14,6 +14,14 @@ def show_logs() -> None:
         logging.getLogger(name).setLevel(logging.INFO)
     # The hub warns of each retry, and of anonymous use. If a download fails in the end, our own error says so.
     logging.getLogger("huggingface_hub").addFilter(lambda record: record.levelno >= logging.ERROR)
+
+
+def write_stdout(content: bytes) -> None:
+    """All of it or an error: where Python runs unbuffered, as under torchrun, one write may take only a part."""
+    rest = memoryview(content)
+    while rest:
+        rest = rest[sys.stdout.buffer.write(rest) :]
+    sys.stdout.buffer.flush()
 
 
 def progress_bar(steps: Sequence[T], description: str, /) -> Iterable[T]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from alignment_format.files import Location
+from matcher.outputs import Outputs
 from matcher.progress import Progress, silent
 from matcher.section import Config
 from matcher.ubert.settings import Pretraining, SizeName, Variant
@@ -75,15 +76,21 @@ def place_terms(
     suppressed: bool | None = None,
     config: Config = None,
     device: str | None = None,
+    outputs: Outputs | None = None,
     progress: Progress = silent,
 ) -> "list[Proposal]":
-    """For each term, its concept in MRCONSO.RRF or the ontologies, or None for a new concept."""
+    """For each term, its concept in MRCONSO.RRF or the ontologies, or None for a new concept.
+
+    The `outputs` that the caller means to write are checked against all that the ontologies import.
+    """
     from matcher.ubert import synonyms
     from matcher.ubert.sources import read_terminology
 
     settings = _settings(config, device, languages, vocabularies, suppressed)
     bert = synonyms.synonymy_model(settings.bert.changed({"model": os.fspath(model)}))
     concepts = read_terminology(_listed(terminology), settings.umls, settings.labels)
+    if outputs:
+        outputs.spare(concepts.files)
     return synonyms.place_terms(bert, terms, concepts, progress)
 
 

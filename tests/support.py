@@ -3,8 +3,10 @@
 import csv
 import io
 import os
+import signal
 import subprocess
 import sys
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -54,6 +56,22 @@ def synomap(*arguments, **options):
     """Run the real command."""
     command = [sys.executable, "-m", "synomap", *map(os.fspath, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, check=False, **options)
+
+
+@contextmanager
+def started(*arguments, program=("-m", "synomap"), **options):
+    """The real command, running in a process group of its own as in a terminal."""
+    command = [sys.executable, *program, *map(os.fspath, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    # A test run in the background ignores Ctrl-C, and its children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen(command, start_new_session=True, **pipes, **options) as process:
+        signal.signal(signal.SIGINT, before)
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def cells_as_melt_reads_them(document: bytes):

@@ -9,7 +9,7 @@ from tests.support import CLINIC, REFERENCE, REGISTRY, cells_as_melt_reads_them,
 
 
 def test_help_imports_nothing_slow():
-    code = "import sys, synomap.cli; print(*sys.modules)"
+    code = "import sys, synomap.cli.group; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {"torch", "transformers", "numpy", "scipy", "rdflib", "flask", "matplotlib"}.isdisjoint(modules)
     assert "benchmark" in synomap("--help").stdout

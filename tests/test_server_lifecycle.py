@@ -38,7 +38,7 @@ def wait_for(server, running, waiting):
 
 
 def test_the_server_itself_never_loads_the_matcher():
-    code = "import sys, synomap.cli, oaei_wrapper.server.listener; print(*sys.modules)"
+    code = "import sys, synomap.cli.group, oaei_wrapper.server.listener; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"torch", "transformers", "numpy", "scipy", "pyoxigraph"}.isdisjoint(modules)
 

@@ -16,6 +16,7 @@ from safetensors.torch import load_file
 import synomap
 from matcher.arrays import sigmoid
 from matcher.bert import training
+from matcher.outputs import Outputs
 from tests import support
 from tests.support import CLINIC, REFERENCE, REGISTRY
 from tests.terminologies import write_mrconso
@@ -93,6 +94,15 @@ def test_synonyms_places_new_terms(model, mrconso, tmp_path):
     rows = list(csv.DictReader((tmp_path / "out.tsv").read_text().splitlines(), delimiter="\t"))
     assert [row["concept"] for row in rows] == ["C0000000", "C0000000", "new concept", "new concept"]
     assert (rows[1]["nearest_name"], rows[1]["confidence"]) == ("Acute kidney cyst", "1.000")
+
+
+def test_synonyms_never_replaces_what_the_terminology_imports(model, tmp_path):
+    part = support.ontology(tmp_path / "part.ttl", {"k": "kidney"})
+    whole = support.turtle(
+        tmp_path / "whole.ttl", f":o a owl:Ontology ; owl:imports <{part.as_uri()}> . :l a owl:Class ."
+    )
+    with pytest.raises(synomap.InputError, match="is also an input"):
+        synomap.place_terms(model, ["ren"], whole, outputs=Outputs([part]))
 
 
 def test_a_model_without_a_synonymy_head_is_refused(tiny_bert):

@@ -34,6 +34,9 @@ class Folder:
 
     def claim(self, terminology: Terminology, passages: Sequence[str]) -> None:
         """Begin a run, or go on with one that has the same data and settings."""
+        for file in terminology.files:
+            if file.resolve().is_relative_to(self.path.resolve()):
+                raise InputError(f"{file} is an input, and could be lost. Move it out of {self.path}.")
         digest = hashlib.sha256(terminology.concept.tobytes() + terminology.text.tobytes())
         for texts in (terminology.texts, passages):
             for text in texts:

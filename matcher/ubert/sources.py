@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -25,11 +26,12 @@ def read_terminology(sources: Sequence[Location], umls: Umls, labels: Labels) ->
     paths = [local_path(source) for source in sources]
     if not paths:
         raise InputError("There is no terminology. Give MRCONSO.RRF or an ontology.")
-    readers = [_atoms(path, umls) if _is_rrf(path) else _labels(path, labels) for path in paths]
+    imported: list[Path] = []
+    readers = [_atoms(path, umls) if _is_rrf(path) else _labels(path, labels, imported) for path in paths]
     terminology = Terminology.of(chain.from_iterable(readers))
     if not len(terminology):
         raise InputError(f"There are no terms in {', '.join(map(str, paths))}. Check the label properties.")
-    return terminology
+    return replace(terminology, files=(*paths, *imported))
 
 
 def _is_rrf(path: Path) -> bool:
@@ -37,8 +39,9 @@ def _is_rrf(path: Path) -> bool:
         return bool(_RRF_START.match(stream.peek(64)))
 
 
-def _labels(path: Path, properties: Labels) -> Iterator[Atom]:
+def _labels(path: Path, properties: Labels, imported: list[Path]) -> Iterator[Atom]:
     ontology = read_ontology(path, properties)
+    imported += ontology.imported
     for iri, labels in zip(ontology.entities, ontology.labels, strict=True):
         for label in labels:
             if label.kind < LabelKind.NARROW:

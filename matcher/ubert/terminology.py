@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ class Terminology:
     """The distinct terms, in the lower case in which `match` shows labels to BERT."""
     concept: Ints
     text: Ints
+    files: tuple[Path, ...] = ()
+    """All that it was read from, with the imports."""
 
     @classmethod
     def of(cls, atoms: Iterable[Atom]) -> "Terminology":

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from synomap.cli.options import match_options, standing_options
+from synomap.cli.process import shield_workers
 from synomap.terminal import show_logs
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ def benchmark(track: Path, output: Path, protocol: "Protocol | None", **options:
     from oaei_wrapper.benchmark import micro_score, run_track
     from oaei_wrapper.track import find_cases
 
+    shield_workers()
     results = list(run_track(find_cases(track), standing_options(**options), protocol, output, show_logs))
     if protocol:
         click.echo(f"The paper's {protocol} protocol: {_PROTOCOL_NOTES[protocol]}.")

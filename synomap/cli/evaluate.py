@@ -10,6 +10,7 @@ from alignment_format import Alignment, InputError, read_alignment
 from alignment_format.prefixes import in_common_terms
 from alignment_format.values import relation_word
 from oaei_wrapper.scoring import Reference, score_ranking
+from synomap import api
 
 
 @click.command()
@@ -34,13 +35,14 @@ def evaluate(alignment: str, reference: str | None, changes: bool, as_json: bool
     elif reference is None:
         raise InputError(f"{alignment} is not a ranking with answers. Give a reference to score it against.")
     else:
-        _compare(*in_common_terms(read_alignment(alignment), read_alignment(reference)), changes, as_json)
+        _compare(read_alignment(alignment), read_alignment(reference), changes, as_json)
 
 
 def _compare(found: Alignment, expected: Alignment, changes: bool, as_json: bool) -> None:
-    reference = Reference.of(expected)
-    score = reference.score(found)
-    listed = dict(zip(("gained", "lost"), reference.changes(found, expected), strict=True)) if changes else {}
+    score, listed = api.evaluate(found, expected), {}
+    if changes:
+        found, expected = in_common_terms(found, expected)
+        listed = dict(zip(("gained", "lost"), Reference.of(expected).changes(found, expected), strict=True))
     if as_json:
         figures: dict[str, Any] = {
             "precision": score.precision,

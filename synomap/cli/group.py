@@ -32,12 +32,13 @@ class _Commands(click.Group):
 
 
 @click.group(
+    "synomap",
     cls=_Commands,
     commands=[match, explain, repair, rank, evaluate, benchmark, serve, melt, pretrain, synonyms],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="synomap")
-def main() -> None:
+def commands() -> None:
     """Find the classes that mean the same thing in two ontologies."""
     show_logs()
     gc.set_threshold(200_000)  # Reading makes many small objects and no cycles; collecting them often only costs time.

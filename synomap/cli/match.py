@@ -1,7 +1,6 @@
 """`synomap match`."""
 
 import logging
-import sys
 from typing import Any
 
 import click
@@ -9,7 +8,7 @@ import click
 from alignment_format import to_rdfxml
 from synomap import api
 from synomap.cli.options import match_options
-from synomap.terminal import progress_bar
+from synomap.terminal import progress_bar, write_stdout
 
 log = logging.getLogger(__name__)
 
@@ -28,5 +27,5 @@ def match(source: str, target: str, output: str, **options: Any) -> None:
     """Align two ontologies, given as paths or file: URLs."""
     alignment = api.match(source, target, output=None if output == "-" else output, progress=progress_bar, **options)
     if output == "-":
-        sys.stdout.buffer.write(to_rdfxml(alignment))
+        write_stdout(to_rdfxml(alignment))
     log.info("Wrote %d mappings to %s.", len(alignment), "stdout" if output == "-" else output)

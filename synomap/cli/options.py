@@ -9,7 +9,7 @@ import click
 
 from alignment_format.files import local_path
 from matcher.settings import PRESETS
-from synomap.api import choose_settings
+from synomap.options import choose_settings
 from synomap.terminal import progress_bar
 
 if TYPE_CHECKING:

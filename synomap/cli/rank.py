@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from alignment_format.files import local_path, write_whole
+from matcher.outputs import Outputs
 from synomap import api
 from synomap.cli.options import match_options
 from synomap.terminal import progress_bar
@@ -24,9 +25,7 @@ def rank(source: str, target: str, pools: str, output: str, **options: Any) -> N
     from alignment_format.bioml import read_queries, to_ranking
     from matcher import ranking
 
-    inputs = (source, target, pools, options["config"], options["input_alignment"], *options["background"])
-    api.check_outputs([output], inputs)
-    queries = read_queries(pools)
-    ranked = ranking.rank(api.prepare(source, target, progress=progress_bar, **options), queries)
+    outputs, queries = Outputs([output], [pools]), read_queries(pools)
+    ranked = ranking.rank(api.prepare(source, target, outputs, progress=progress_bar, **options), queries)
     write_whole(local_path(output), to_ranking(ranked))
     log.info("Wrote %d rankings to %s.", len(ranked), output)

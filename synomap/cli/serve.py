@@ -8,6 +8,7 @@ import click
 from alignment_format.files import InputError, open_input
 from matcher.settings import PRESETS
 from synomap.cli.options import match_options, results_option, standing_options
+from synomap.cli.process import shield_workers
 from synomap.terminal import show_logs
 
 _ALWAYS_OFFERED = ("default", "fast")
@@ -76,4 +77,5 @@ def serve(
     if allow_dir or allow_remote:
         results.prepare()
     access = Access(max_upload << 20, allow_dir, allow_remote, tuple(url.rstrip("/") for url in allow_origin))
+    shield_workers()
     listener.serve(Service(options, access, results, Turns(max_requests), show_logs), host, port)

@@ -1,15 +1,15 @@
 """`synomap synonyms`."""
 
-import sys
 from typing import Any
 
 import click
 
 from alignment_format.files import local_path, write_whole
 from alignment_format.tables import table_text
-from synomap import api, terms
+from matcher.outputs import Outputs
+from synomap import terms
 from synomap.cli.pretrain import terminology_options
-from synomap.terminal import progress_bar
+from synomap.terminal import progress_bar, write_stdout
 
 
 @click.command()
@@ -25,11 +25,13 @@ def synonyms(model: str, file: str, terminology: tuple[str, ...], output: str, *
     """
     from matcher.ubert.term_files import read_terms
 
-    api.check_outputs([None if output == "-" else output], [file, options["config"], *terminology])
+    outputs = Outputs([None if output == "-" else output], [file, options["config"], *terminology])
+    outputs.spare_model(model)
     rows = read_terms(file, 1 if terminology else 2)
     if terminology:
         table = [["term", "concept", "confidence", "nearest", "nearest_name", "nearest_term"]]
-        for p in terms.place_terms(model, [term for (term,) in rows], terminology, progress=progress_bar, **options):
+        new = [term for (term,) in rows]
+        for p in terms.place_terms(model, new, terminology, outputs=outputs, progress=progress_bar, **options):
             nearest = [each or "" for each in (p.nearest, p.nearest_name, p.nearest_term)]
             table.append([p.term, p.concept or "new concept", f"{p.confidence:.3f}", *nearest])
     else:
@@ -39,6 +41,6 @@ def synonyms(model: str, file: str, terminology: tuple[str, ...], output: str, *
         table = [["term_1", "term_2", "probability"], *([*r, f"{s:.3f}"] for r, s in zip(rows, scores, strict=True))]
     content = table_text(table).encode()
     if output == "-":
-        sys.stdout.buffer.write(content)
+        write_stdout(content)
     else:
         write_whole(local_path(output), content)
