@@ -3,7 +3,6 @@
 ELK reads the ontologies' own files with its own parser, so nothing of synomap's stands between them.
 """
 
-import gc
 import time
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,6 +14,7 @@ import pyowl_core as owl
 from lxml import etree
 
 from alignment_format import Alignment, Correspondence, read_alignment
+from matcher.memory import with_rare_garbage_collection
 from matcher.output import alignment_of, to_alignment
 from matcher.pipeline import STAGES, traced_run
 from matcher.settings import load_settings
@@ -68,10 +68,10 @@ def _reused(case: Case, path: Path) -> tuple[Alignment, Alignment, float, float]
 @click.option("--preset", default="fast")
 @click.option("--reuse", type=Path, help="A folder of ready alignments named TASK.PRESET.rdf, repaired or not.")
 @click.option("--elk/--no-elk", default=True, help="ELK takes nearly all the time.")
+@with_rare_garbage_collection()  # As the command line does.
 def main(tracks: tuple[Path, ...], preset: str, reuse: Path | None, elk: bool) -> None:
     click.echo("| Task | Unsatisfiable before | after | Mappings | dropped | F1 before | after | Repair, CPU s |")
     click.echo(f"|---|{'--:|' * 7}")
-    gc.set_threshold(200_000)  # As the command line does.
     incoherent = []
     for case in (case for track in tracks for case in find_cases(track)):
         before, after, seconds, rest = (

@@ -17,6 +17,7 @@ import click
 from matplotlib.figure import Figure
 
 from alignment_format import read_alignment
+from matcher.memory import peak_mb
 from oaei_wrapper.track import Case, find_cases
 
 
@@ -37,8 +38,7 @@ def measure(command: str, case: Case, output: Path) -> Run:
         if status:
             log.seek(0)
             raise click.ClickException(f"{shlex.join(arguments)} failed:\n{log.read().decode(errors='replace')}")
-    peak_mb = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-    return Run(case.reference().score(read_alignment(output)).f1, seconds, peak_mb)
+    return Run(case.reference().score(read_alignment(output)).f1, seconds, peak_mb(usage))
 
 
 def table(runs: dict[str, dict[str, Run]], peer: str) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import click
 
+from matcher.memory import peak_mb
 from matcher.ontology import read_ontology
 
 
@@ -48,11 +49,9 @@ def main(ontology: Path, lines: int) -> None:
             time.sleep(0.1)
     if ended[1] or first_step is None:
         raise click.ClickException("Pretraining failed.")
-    peak_mb = ended[2].ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+    peak = peak_mb(ended[2])
     seconds, cpu_seconds = time.perf_counter() - started, ended[2].ru_utime + ended[2].ru_stime
-    click.echo(
-        f"First step after {first_step:.0f} s; done after {seconds:.0f} s ({cpu_seconds:.0f} CPU s); {peak_mb} MB."
-    )
+    click.echo(f"First step after {first_step:.0f} s; done after {seconds:.0f} s ({cpu_seconds:.0f} CPU s); {peak} MB.")
 
 
 if __name__ == "__main__":

@@ -156,9 +156,12 @@ Stage = Callable[[Task, Pairs], Pairs]
 
 
 def same_entities(source: Ontology, target: Ontology) -> Pairs:
-    """The pairs with one IRI."""
-    number = {iri: i for i, iri in enumerate(target.entities, len(source))}
-    ends = np.array([(i, number[iri]) for i, iri in enumerate(source.entities) if iri in number], np.int64)
+    """The pairs with one IRI. A run asks several times, so only the few that are shared get looked up."""
+    shared = set(source.entities).intersection(target.entities)
+    left, right = (
+        {iri: i for i, iri in enumerate(o.entities) if iri in shared} if shared else {} for o in (source, target)
+    )
+    ends = np.array([(i, len(source) + right[iri]) for iri, i in left.items()], np.int64)
     return Pairs(*ends.reshape(-1, 2).T)
 
 
@@ -180,12 +183,12 @@ def load_task(
     reach = Reach(import_folders, network=inputs.fetch_imports and import_folders is None)
 
     def read(file: OntologySource, language: str, filters: Sequence[str], side: str) -> Ontology:
-        whole = read_ontology(file, settings.labels, reach, inputs.match_imports, wanted_kinds(inputs))
+        whole = read_ontology(file, settings.labels, reach, inputs.match_imports, wanted_kinds(inputs), progress)
         return of_kinds(filtered(in_language(whole, language), filters, side), inputs)
 
     left = read(source, inputs.source_language, inputs.source_filter, "source")
     right = read(target, inputs.target_language, inputs.target_filter, "target")
-    others = [read_ontology(each, settings.labels, reach, match_imports=True) for each in background]
+    others = [read_ontology(each, settings.labels, reach, match_imports=True, progress=progress) for each in background]
     known = known_mappings(input_alignment or Alignment(), left, right)
     same = same_entities(left, right)
     # Nearly all ontologies of a field share some properties, so those go without saying.

@@ -4,7 +4,6 @@ import csv
 import io
 import logging
 import resource
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, astuple, dataclass, fields, replace
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from alignment_format import InputError, write_alignment
 from alignment_format.files import check_writable, write_whole
+from matcher.memory import peak_mb
 from oaei_wrapper.job import Options
 from oaei_wrapper.protocol import Protocol, follow, save_curves
 from oaei_wrapper.scoring import Score
@@ -76,7 +76,8 @@ def _run_case(case: Case, options: Options, protocol: Protocol | None, output: P
     outcome = follow(protocol, job.task(), reference) if protocol else None
     alignment = outcome.alignment if outcome else job.alignment()
     write_alignment(alignment, output / f"{case.name}.rdf")
-    result = replace(result, seconds=round(time.perf_counter() - started, 2), peak_mb=_peak_mb())
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    result = replace(result, seconds=round(time.perf_counter() - started, 2), peak_mb=peak_mb(usage))
     if outcome:
         part = "whole reference" if protocol == "unsupervised" else "10% validation part"
         save_curves(outcome, f"{case.name}: the paper's {protocol} protocol, on the {part}", output / case.name)
@@ -90,11 +91,6 @@ def _run_case(case: Case, options: Options, protocol: Protocol | None, output: P
     score = outcome.score if outcome else reference.score(alignment)
     result = replace(result, **asdict(score))
     return replace(result, precision=round(score.precision, 4), recall=round(score.recall, 4), f1=round(score.f1, 4))
-
-
-def _peak_mb() -> int:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak >> (20 if sys.platform == "darwin" else 10)
 
 
 def _csv(results: Sequence[Result]) -> bytes:

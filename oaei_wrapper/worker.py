@@ -12,6 +12,7 @@ from typing import TypeVar
 from tqdm import tqdm
 
 from alignment_format import InputError
+from matcher.memory import with_rare_garbage_collection
 
 T = TypeVar("T")
 
@@ -62,6 +63,7 @@ def _outcome(
     return outcome
 
 
+@with_rare_garbage_collection()
 def _work(job: Callable[[], object], prepare: Callable[[], None] | None, writer: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process.
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -8,6 +8,7 @@ from alignment_format import Alignment, read_alignment, write_alignment
 from alignment_format.files import Location, local_path, write_whole
 from alignment_format.formats import check_output
 from alignment_format.prefixes import in_common_terms
+from matcher.memory import with_rare_garbage_collection
 from matcher.outputs import Outputs
 from matcher.progress import Progress, silent
 from oaei_wrapper.scoring import Reference, Score
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
+@with_rare_garbage_collection()
 def match(
     source: "OntologySource",
     target: "OntologySource",

@@ -3,14 +3,22 @@
 import html
 import re
 import unicodedata
+from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import TypeVar
 
+import numpy as np
+
+from matcher.arrays import Ints
 from matcher.ontology.index import Index, Text
 from matcher.ontology.model import Label, LabelKind
 from matcher.ontology.names import is_serial_number, names_in
 from matcher.ontology.vocabulary import BLANK, RDF, RDFS, SKOS_XL, USE_IN_ALIGNMENT
 from matcher.settings import Labels
+
+T = TypeVar("T", Label, str)
 
 # SKOS-XL and older OBO exports link to a node that carries the text.
 _CARRIERS = (f"{SKOS_XL}literalForm", f"{RDFS}label", f"{RDF}value")
@@ -23,36 +31,46 @@ def predicates(properties: Labels) -> set[str]:
     return {*_kinds(properties), *properties.definition, *properties.cross_reference, USE_IN_ALIGNMENT}
 
 
-def labels_of(index: Index, entities: Sequence[str], properties: Labels) -> tuple[tuple[Label, ...], ...]:
+def labels_of(index: Index, number: Mapping[str, int], properties: Labels) -> tuple[tuple[Label, ...], ...]:
     """Each entity's labels in order. One without a preferred label is named by its IRI, unless that is a code."""
-    found: dict[str, list[Label]] = {iri: [] for iri in entities}
+    owners, labels = array("q"), list[Label]()
     new, preferred = tuple.__new__, LabelKind.PREFERRED  # Label(...) would take a third of the time here.
     for predicate, kind in _kinds(properties).items():
-        for iri, texts in _texts(index, predicate):
-            if (labels := found.get(iri)) is not None:
-                for raw, language in texts:
-                    text = _plain(raw) if "<" in raw or "\r" in raw or not raw.isascii() else raw.strip()
-                    if text and not (text[-3:].isdigit() and _is_own_code(text, iri)):
-                        labels.append(new(Label, (kind, text, language)))
-    ordered = {iri: tuple(sorted(set(labels)) if len(labels) > 1 else labels) for iri, labels in found.items()}
-    unnamed = [iri for iri, labels in ordered.items() if not labels or labels[0][0] is not preferred]
-    for iri, name in names_in(unnamed, entities).items():
-        ordered[iri] = (Label(LabelKind.PREFERRED, name), *ordered[iri])
-    return tuple(ordered.values())
+        for iri, (raw, language) in _texts(index, predicate):
+            if (entity := number.get(iri)) is not None:
+                text = _plain(raw) if "<" in raw or "\r" in raw or not raw.isascii() else raw.strip()
+                if text and not (text[-3:].isdigit() and _is_own_code(text, iri)):
+                    owners.append(entity)
+                    labels.append(new(Label, (kind, text, language)))
+    ordered = _grouped(np.asarray(owners), labels, len(number))
+    unnamed = [iri for iri, own in zip(number, ordered, strict=True) if not own or own[0][0] is not preferred]
+    for iri, name in names_in(unnamed, number).items():
+        ordered[number[iri]] = (Label(preferred, name), *ordered[number[iri]])
+    return tuple(ordered)
+
+
+def _grouped(owners: Ints, items: Sequence[T], size: int) -> list[tuple[T, ...]]:
+    """The distinct items of each of `size` owners, in order."""
+    following = map(items.__getitem__, np.argsort(owners, kind="stable").data)
+    return [
+        tuple(sorted(set(islice(following, count)))) if count > 1 else (next(following),) if count else ()
+        for count in np.bincount(owners, minlength=size).tolist()
+    ]
 
 
 def labelled(index: Index, properties: Labels) -> set[str]:
     """The nodes that have a label of any kind."""
-    return {node for predicate in _kinds(properties) for node in (*index.texts(predicate), *index.links(predicate))}
+    tables = (table(predicate) for predicate in _kinds(properties) for table in (index.text_table, index.link_table))
+    return {node for table in tables for node in table.subjects}
 
 
 def definitions_of(index: Index, entities: Sequence[str], properties: Labels) -> tuple[str, ...]:
     """From the first property that gives one, in English if there is a choice."""
     best: dict[str, Sequence[Text]] = {}
     for predicate in reversed(properties.definition):
-        given: dict[str, Sequence[Text]] = {}
-        for iri, texts in _texts(index, predicate):
-            given[iri] = (*given[iri], *texts) if iri in given else texts
+        given = defaultdict(list)
+        for iri, text in _texts(index, predicate):
+            given[iri].append(text)
         best |= given
     return tuple(_first(texts) if (texts := best.get(iri, ())) else "" for iri in entities)
 
@@ -62,29 +80,29 @@ def _first(texts: Sequence[Text]) -> str:
     return _plain(text)
 
 
-def cross_references_of(index: Index, entities: Sequence[str], properties: Labels) -> tuple[tuple[str, ...], ...]:
+def cross_references_of(index: Index, number: Mapping[str, int], properties: Labels) -> tuple[tuple[str, ...], ...]:
     """The IRIs and identifiers that each entity cites as its equals, as they are written."""
-    found: dict[str, set[str]] = defaultdict(set)
+    owners, cited = array("q"), []
     for predicate in properties.cross_reference:
-        for iri, texts in index.texts(predicate).items():
-            found[iri].update(text.strip() for text, _ in texts)
-        for iri, nodes in index.links(predicate).items():
-            found[iri].update(node for node in nodes if not node.startswith(BLANK))
-    return tuple(tuple(sorted(found[iri])) if iri in found else () for iri in entities)
+        texts = ((iri, text.strip()) for iri, (text, _) in index.text_table(predicate).rows())
+        links = (row for row in index.link_table(predicate).rows() if not row[1].startswith(BLANK))
+        for iri, identifier in chain(texts, links):
+            if iri in number:
+                owners.append(number[iri])
+                cited.append(identifier)
+    return tuple(_grouped(np.asarray(owners), cited, len(number)))
 
 
 def _kinds(properties: Labels) -> dict[str, LabelKind]:
     return {iri: kind for kind in reversed(LabelKind) for iri in getattr(properties, kind.name.lower(), ())}
 
 
-def _texts(index: Index, predicate: str) -> Iterator[tuple[str, Sequence[Text]]]:
-    """Each subject with some of its texts."""
-    yield from index.texts(predicate).items()
-    for table in filter(None, map(index.texts, _CARRIERS)):
-        for subject, nodes in index.links(predicate).items():
-            for node in nodes:
-                if node in table:
-                    yield subject, table[node]
+def _texts(index: Index, predicate: str) -> Iterator[tuple[str, Text]]:
+    """Each subject with each of its texts."""
+    links = index.link_table(predicate)
+    carriers = map(index.texts, _CARRIERS) if links.subjects else ()
+    carried = ((iri, text) for table in carriers for iri, node in links.rows() for text in table.get(node, ()))
+    return chain(index.text_table(predicate).rows(), carried)
 
 
 def _is_own_code(text: str, iri: str) -> bool:

@@ -33,14 +33,20 @@ def open_stream(path: Path) -> Iterator[BufferedReader]:
 
 @contextmanager
 def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
-    """The content, unpacked in full first, so that a bomb is refused before anything is parsed."""
+    """The content, unpacked in full first, so that a bomb is refused before anything is parsed. It can seek."""
     with open_stream(path) as stream:
-        if not isinstance(stream.raw, _Unpacked):
+        if stream.seekable():
             yield stream
             return
         with tempfile.TemporaryFile() as plain:
-            shutil.copyfileobj(stream, plain)
-            plain.seek(0)
+            try:
+                shutil.copyfileobj(stream, plain)
+                plain.seek(0)
+            except OSError as error:
+                raise InputError(
+                    f"Cannot unpack {path} into {tempfile.gettempdir()}: {error.strerror}. "
+                    "Set TMPDIR to a folder with more room."
+                ) from error
             yield plain
 
 

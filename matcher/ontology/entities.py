@@ -1,7 +1,9 @@
 """Which nodes of an index are entities, and which of those may be matched."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, filterfalse
 
 from matcher.ontology.annotations import labelled
 from matcher.ontology.index import Index
@@ -19,39 +21,41 @@ _OBJECT_TRAITS = ("Object", "InverseFunctional", "Transitive", "Symmetric", "Asy
 
 def find_entities(index: Index, wanted: Collection[Kind]) -> dict[str, Kind]:
     """The classes, and the entities of the `wanted` kinds, by kind and IRI. Obsolete and built-in ones are left out."""
-    taken, found = _obsolete(index), dict[str, Kind]()
+    taken = _obsolete(index)
+    found = dict.fromkeys(sorted(filterfalse(taken.__contains__, _classes_and_concepts(index))), Kind.CLASS)
     members = {
-        Kind.CLASS: _classes_and_concepts(index),
         Kind.OBJECT_PROPERTY: index.instances(*(f"{OWL}{trait}Property" for trait in _OBJECT_TRAITS)),
         Kind.DATA_PROPERTY: index.instances(f"{OWL}DatatypeProperty"),
         Kind.RDF_PROPERTY: index.instances(f"{RDF}Property") - index.instances(f"{OWL}AnnotationProperty"),
         Kind.INDIVIDUAL: _individuals(index) if Kind.INDIVIDUAL in wanted else set(),
     }
     for kind, nodes in members.items():
-        if kind is Kind.CLASS or kind in wanted:
-            found |= dict.fromkeys(sorted((nodes if kind is Kind.CLASS else named(nodes)) - taken), kind)
+        if kind in wanted:
+            found |= dict.fromkeys(sorted(iri for iri in named(nodes - taken) if iri not in found), kind)
         taken |= nodes
     return found
 
 
-def _classes_and_concepts(index: Index) -> set[str]:
-    found = named(classes(index) | concepts(index))
+def _classes_and_concepts(index: Index) -> list[str]:
+    """In the order of the file, which is far quicker to go through and to sort than that of a set."""
+    found = named(dict.fromkeys(chain(_classes(index), concepts(index))))
     if not found:  # A vocabulary that uses SKOS only for its labels.
         found = named({*index.texts(f"{SKOS}prefLabel"), *index.links(f"{SKOS_XL}prefLabel")} - _containers(index))
     return found
 
 
 def _individuals(index: Index) -> set[str]:
-    found = index.instances(f"{OWL}NamedIndividual", f"{OWL}Thing", *named(set(index.types)))
+    found = index.instances(f"{OWL}NamedIndividual", f"{OWL}Thing", *named(index.types))
     return found - _containers(index) - index.instances(f"{OWL}AnnotationProperty")
 
 
-def classes(index: Index) -> set[str]:
-    return index.instances(f"{OWL}Class", f"{RDFS}Class") | _ends(index, f"{RDFS}subClassOf")
+def _classes(index: Index) -> Iterable[str]:
+    types, links = index.types, index.link_table(f"{RDFS}subClassOf")
+    return chain(types.get(f"{OWL}Class", ()), types.get(f"{RDFS}Class", ()), links.subjects, links.values)
 
 
 def concepts(index: Index) -> set[str]:
-    kinds = [kind for kind, parents in index.links(f"{RDFS}subClassOf").items() if f"{SKOS}Concept" in parents]
+    kinds = _under(index, f"{SKOS}Concept")
     found = index.instances(f"{SKOS}Concept", *kinds) | _ends(index, f"{SKOS}broader") | _ends(index, f"{SKOS}narrower")
     return (found | index.links(f"{SKOS}topConceptOf").keys()) - _containers(index)
 
@@ -71,14 +75,16 @@ def imported_entities(main: Index, imports: Sequence[Index], properties: Labels,
 def _standing(index: Index, properties: Labels, wanted: Collection[Kind]) -> dict[str, int]:
     """Whether a document only mentions an entity (0), declares it (1), or gives it a parent or a label (2)."""
     declared = {node for nodes in index.types.values() for node in nodes}
-    described = labelled(index, properties).union(index.links(f"{RDFS}subClassOf"), index.links(f"{SKOS}broader"))
+    described = labelled(index, properties).union(
+        *(index.link_table(each).subjects for each in (f"{RDFS}subClassOf", f"{SKOS}broader"))
+    )
     return {iri: 2 if iri in described else int(iri in declared) for iri in find_entities(index, wanted)}
 
 
-def named(nodes: set[str]) -> set[str]:
+def named(nodes: Iterable[str]) -> list[str]:
     """Those that are neither blank nor built in."""
     unwanted = (BLANK, *BUILT_IN)
-    return {iri for iri in nodes if not iri.startswith(unwanted) and (iri.isprintable() or not _UNWRITABLE.search(iri))}
+    return [iri for iri in nodes if not iri.startswith(unwanted) and (iri.isprintable() or not _UNWRITABLE.search(iri))]
 
 
 def _containers(index: Index) -> set[str]:
@@ -86,21 +92,26 @@ def _containers(index: Index) -> set[str]:
 
 
 def _ends(index: Index, predicate: str) -> set[str]:
-    links = index.links(predicate)
-    return set(links).union(*links.values())
+    links = index.link_table(predicate)
+    return {*links.subjects, *links.values}
+
+
+def _under(index: Index, parent: str) -> set[str]:
+    return {child for child, each in index.link_table(f"{RDFS}subClassOf").rows() if each == parent}
 
 
 def _flagged(index: Index, predicate: str, values: tuple[str, ...]) -> set[str]:
-    return {iri for iri, texts in index.texts(predicate).items() for text, _ in texts if text.strip().lower() in values}
+    return {iri for iri, (text, _) in index.text_table(predicate).rows() if text.strip().lower() in values}
 
 
 def _obsolete(index: Index) -> set[str]:
-    marker, labels = f"{OBO_IN_OWL}ObsoleteClass", index.texts(f"{RDFS}label")
-    by_label = {iri for iri, texts in labels.items() if texts[0][0].startswith(_OBSOLETE_LABELS) and len(texts) == 1}
+    labels = index.text_table(f"{RDFS}label")
+    if by_label := {iri for iri, (text, _) in labels.rows() if text.startswith(_OBSOLETE_LABELS)}:
+        by_label = {iri for iri, count in Counter(filter(by_label.__contains__, labels.subjects)).items() if count == 1}
     return (
         _flagged(index, f"{OWL}deprecated", ("true", "1"))
         | index.instances(f"{OWL}DeprecatedClass", f"{OWL}DeprecatedProperty")
-        | {iri for iri, parents in index.links(f"{RDFS}subClassOf").items() if marker in parents}
+        | _under(index, f"{OBO_IN_OWL}ObsoleteClass")
         # A class that is named :ObsoleteEquipment is about obsolete things.
-        | (by_label - names_in(by_label, labels).keys())
+        | (by_label - names_in(by_label, labels.subjects).keys())
     )

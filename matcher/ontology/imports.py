@@ -6,7 +6,7 @@ import tempfile
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -18,6 +18,7 @@ from matcher.ontology.index import Index
 from matcher.ontology.syntaxes import read_index
 from matcher.ontology.syntaxes.references import resolve
 from matcher.ontology.vocabulary import BUILT_IN, OWL
+from matcher.progress import Progress, silent
 
 MAX_IMPORTS = 1000
 _CATALOG = "catalog-v001.xml"
@@ -46,9 +47,9 @@ class Reach:
             return False
 
 
-def read_imports(main: Index, path: Path | None, reach: Reach) -> list[Index]:
+def read_imports(main: Index, path: Path | None, reach: Reach, progress: Progress = silent) -> list[Index]:
     """Every document that can be reached from the main one, which lies at `path`. A warning names the others."""
-    finder = _Finder(main, path, reach)
+    finder = _Finder(main, path, reach, progress)
     found: list[Index] = []
     left_out: list[tuple[str, InputError]] = []
     seen = set(map(_key, (*main.names(), *BUILT_IN)))
@@ -76,8 +77,9 @@ def read_imports(main: Index, path: Path | None, reach: Reach) -> list[Index]:
 
 
 class _Finder:
-    def __init__(self, main: Index, path: Path | None, reach: Reach) -> None:
-        self.annotations, self.main, self.reach = main.annotations, path, reach
+    def __init__(self, main: Index, path: Path | None, reach: Reach, progress: Progress) -> None:
+        self.main, self.reach = path, reach
+        self.index_of = partial(read_index, annotations=main.annotations, progress=progress)
         self.done = {os.path.realpath(path)} if path else set()
         self.catalog = cache(self._catalog)
 
@@ -95,7 +97,7 @@ class _Finder:
                 if (real := os.path.realpath(path)) in self.done:
                     return None
                 self.done.add(real)
-                return read_index(path, self.annotations), path
+                return self.index_of(path), path
         if beside := self._beside(iri, folders):
             return beside
         if url := next((url for url in (*listed, iri) if url.startswith(_WEB)), ""):
@@ -109,7 +111,7 @@ class _Finder:
         name = unquote(_key(iri)).rpartition("/")[2]
         for path in (folder / (name + suffix) for folder in folders for suffix in _SUFFIXES):
             if self.reach.allows(path) and os.path.realpath(path) not in self.done:
-                index = read_index(path, self.annotations)
+                index = self.index_of(path)
                 if _key(iri) in map(_key, index.names()):
                     self.done.add(os.path.realpath(path))
                     return index, path
@@ -144,7 +146,7 @@ class _Finder:
             except (OSError, HTTPException, ValueError) as error:
                 raise InputError(f"Cannot fetch it: {error}.") from error
             try:
-                return read_index(path, self.annotations, url)
+                return self.index_of(path, base=url)
             except InputError as error:
                 raise InputError(str(error).replace(str(path), "the download")) from error
 

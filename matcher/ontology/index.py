@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Generic, TypeVar
 
 from matcher.ontology.vocabulary import BLANK, BUILT_IN, OWL, RDF
 
@@ -18,6 +18,33 @@ _TYPE = f"{RDF}type"
 _serial = count()
 
 
+V = TypeVar("V")
+
+
+class Table(Generic[V]):
+    """The statements of one predicate, in columns: a list for each subject would take several times the memory."""
+
+    def __init__(self) -> None:
+        self.subjects: list[str] = []
+        self.values: list[V] = []
+        self._grouped: tuple[int, dict[str, list[V]]] = 0, {}
+
+    def by_subject(self) -> Mapping[str, Sequence[V]]:
+        done, groups = self._grouped
+        if done < len(self.subjects):
+            for subject, value in zip(self.subjects[done:], self.values[done:], strict=True):
+                groups.setdefault(subject, []).append(value)
+            self._grouped = len(self.subjects), groups
+        return groups
+
+    def rows(self) -> Iterator[tuple[str, V]]:
+        return zip(self.subjects, self.values, strict=True)
+
+    def extend(self, subjects: Iterable[str], values: Iterable[V]) -> None:
+        self.subjects += subjects
+        self.values += values
+
+
 class Index:
     """Every `rdf:type`, and every statement whose predicate is built in or among `annotations`.
 
@@ -29,13 +56,15 @@ class Index:
         self.prefixes: dict[str, str] = {}
         self.path: Path | None = None
         self._instances: dict[str, list[str]] = defaultdict(list)
-        self._links: dict[str, dict[str, list[str]]] = {}
-        self._texts: dict[str, dict[str, list[Text]]] = {}
+        self._links: dict[str, Table[str]] = defaultdict(Table)
+        self._texts: dict[str, Table[Text]] = defaultdict(Table)
+        self.reified: list[tuple[str, str, str | Text]] = []
+        """Statements from `owl:Axiom`s that a parser has resolved itself, which wait for `add_reified`."""
         self._long_iris = 0
         self._blank = f"{BLANK}{next(_serial)}."
 
     def instances(self, *types: str) -> set[str]:
-        return {node for each in types for node in self._instances.get(each, ())}
+        return set().union(*(self._instances.get(each, ()) for each in types))
 
     @property
     def types(self) -> Mapping[str, Sequence[str]]:
@@ -44,11 +73,21 @@ class Index:
 
     def links(self, predicate: str) -> Mapping[str, Sequence[str]]:
         """The nodes that each subject has for this predicate. Look subjects up with `get`."""
-        return self._links.get(predicate, {})
+        return self._links[predicate].by_subject()
 
     def texts(self, predicate: str) -> Mapping[str, Sequence[Text]]:
         """The literals that each subject has for this predicate. Look subjects up with `get`."""
-        return self._texts.get(predicate, {})
+        return self._texts[predicate].by_subject()
+
+    def link_table(self, predicate: str) -> Table[str]:
+        """For reading all of a large table, and for parsers that cannot afford to call `add` for each statement."""
+        return self._links[predicate]
+
+    def text_table(self, predicate: str) -> Table[Text]:
+        return self._texts[predicate]
+
+    def keeps(self, predicate: str) -> bool:
+        return predicate in self.annotations or predicate.startswith(BUILT_IN)
 
     def members(self, heads: Iterable[str]) -> Iterator[str]:
         """The items of some RDF lists, even of ones that loop."""
@@ -75,11 +114,14 @@ class Index:
         if len(subject) + len(predicate) + len(value) > MAX_IRI_LENGTH:
             self.check_length(max(subject, predicate, value, key=len))
         if not isinstance(value, str):
-            self._table(self._texts, predicate)[subject].append(value)
+            if self.keeps(predicate):
+                (texts := self._texts[predicate]).subjects.append(subject)
+                texts.values.append(value)
         elif predicate == _TYPE:
             self._instances[value].append(subject)
-        else:
-            self._table(self._links, predicate)[subject].append(value)
+        elif self.keeps(predicate):
+            (links := self._links[predicate]).subjects.append(subject)
+            links.values.append(value)
 
     def add_list(self, items: Sequence[str | Text]) -> str:
         """The head of a new RDF list."""
@@ -90,12 +132,6 @@ class Index:
             rest = cell
         return rest
 
-    def tables(self, predicate: str) -> tuple[dict[str, list[str]] | None, dict[str, list[Text]] | None]:
-        """Where a predicate's links and texts go, for parsers that cannot afford to call `add` for each."""
-        if predicate == _TYPE or not (predicate.startswith(BUILT_IN) or predicate in self.annotations):
-            return None, None
-        return self._table(self._links, predicate), self._table(self._texts, predicate)
-
     def add_reified(self) -> None:
         """An `owl:Axiom` states what it annotates, and some exports state it nowhere else."""
         predicates, targets = self.links(f"{OWL}annotatedProperty"), f"{OWL}annotatedTarget"
@@ -105,26 +141,25 @@ class Index:
             values: list[str | Text] = [*nodes.get(axiom, ())[:1], *texts.get(axiom, ())[:1]]
             for value in values:
                 self.add(subject, predicate, value)
+        for statement in self.reified:
+            self.add(*statement)
+        self.reified.clear()
+
+    def clear(self) -> None:
+        for statements in (self._instances, self._links, self._texts, self.reified):
+            statements.clear()
+        self._long_iris = 0
 
     def update(self, other: "Index") -> None:
         """Take in another document's statements."""
         for kind, nodes in other._instances.items():
             self._instances[kind] += nodes
-        tables: list[tuple[Any, Any]] = [(self._links, other._links), (self._texts, other._texts)]
-        for own, given in tables:
-            for predicate, subjects in given.items():
-                table = self._table(own, predicate)
-                for subject, values in subjects.items():
-                    table[subject] += values
+        for predicate, links in other._links.items():
+            self._links[predicate].extend(links.subjects, links.values)
+        for predicate, texts in other._texts.items():
+            self._texts[predicate].extend(texts.subjects, texts.values)
 
     def check_length(self, iri: Sized) -> None:
         self._long_iris += len(iri) > MAX_IRI_LENGTH
         if self._long_iris > MAX_LONG_IRIS:
             raise SyntaxError(f"over {MAX_LONG_IRIS} statements have an IRI of over {MAX_IRI_LENGTH} characters")
-
-    def _table(self, tables: dict[str, Any], predicate: str) -> dict[str, list[Any]]:
-        """Where a predicate's statements go: for an unwanted one, a table that is thrown away."""
-        if predicate not in tables and (predicate.startswith(BUILT_IN) or predicate in self.annotations):
-            tables[predicate] = defaultdict(list)
-        table: dict[str, list[Any]] = tables[predicate] if predicate in tables else defaultdict(list)
-        return table

@@ -10,8 +10,9 @@ import numpy as np
 from matcher.arrays import Ints
 from matcher.ontology.index import Index
 from matcher.ontology.names import names_in
-from matcher.ontology.statements import Axioms
+from matcher.ontology.statements import Axioms, Statements, can_clash
 from matcher.ontology.vocabulary import BLANK, OBO, OWL, RDFS, SKOS
+from matcher.pairs import pair_keys, split_keys
 from matcher.settings import Labels
 
 _BFO_PART_OF = f"{OBO}BFO_0000050"
@@ -30,32 +31,41 @@ class Logic(NamedTuple):
 
 
 def read_logic(index: Index, number: Mapping[str, int], properties: Labels) -> Logic:
-    """`number` gives each entity's place in the model."""
-    is_a, part_of = _hierarchy(index, number, _partitive(index, properties))
+    """`number` gives each class's place in the model. Classes come first there."""
+    statements = Statements.of(index, number)
+    stated = statements.between_classes(f"{RDFS}subClassOf")
+    is_a, part_of = _in_expressions(index, number, _partitive(index, properties))
     groups = {tuple(sorted({number[c] for c in group if c in number})) for group in _disjoint_groups(index)}
     return Logic(
-        _numbered([*is_a, *_broader(index)], number),
-        _numbered(part_of, number),
+        _distinct(np.concatenate([stated, _numbered([*is_a, *_broader(index)], number)])),
+        _distinct(_numbered(part_of, number)),
         tuple(sorted(group for group in groups if len(group) > 1)),
-        Axioms.of(index),
+        Axioms((statements,), can_clash(index)),
     )
 
 
 def _numbered(edges: Edges, number: Mapping[str, int]) -> Ints:
-    keys = [number[a] * len(number) + number[b] for a, b in edges if a in number and b in number and a != b]
-    return np.column_stack(np.divmod(np.array(sorted(set(keys)), np.int64), max(1, len(number))))
+    ends = [number[each] for edge in edges if edge[0] in number and edge[1] in number for each in edge]
+    return np.array(ends, np.int64).reshape(-1, 2)
 
 
-def _hierarchy(index: Index, classes: Iterable[str], partitive: set[str]) -> tuple[Edges, Edges]:
-    """The is-a and part-of edges, including those inside intersections."""
-    subclass, definitions = index.links(f"{RDFS}subClassOf"), _definitions(index)
+def _distinct(edges: Ints) -> Ints:
+    """In order, and without loops."""
+    edges = edges[edges[:, 0] != edges[:, 1]]
+    return np.column_stack(split_keys(np.unique(pair_keys(edges[:, 0], edges[:, 1]))))
+
+
+def _in_expressions(index: Index, classes: Mapping[str, int], partitive: set[str]) -> tuple[Edges, Edges]:
+    """The is-a edges inside intersections, and the part-of edges."""
+    above = _definitions(index)
+    for child, parent in index.link_table(f"{RDFS}subClassOf").rows():
+        if parent.startswith(BLANK):
+            above[child].append(parent)
     intersections, fillers = index.links(f"{OWL}intersectionOf"), index.links(f"{OWL}someValuesFrom")
     on_property = index.links(f"{OWL}onProperty")
-    is_a = [(child, parent) for child, parents in subclass.items() for parent in parents]
-    part_of = []
-    complex_ones = {child for child, parent in is_a if parent.startswith(BLANK)}.union(definitions, intersections)
-    for child in complex_ones.intersection(classes):
-        pending, seen = [child, *subclass.get(child, ()), *definitions.get(child, ())], set()
+    is_a, part_of = [], []
+    for child in filter(classes.__contains__, {*above, *intersections}):
+        pending, seen = [child, *above.get(child, ())], set()
         while pending:
             if (node := pending.pop()) in seen:
                 continue
@@ -82,16 +92,16 @@ def _definitions(index: Index) -> dict[str, list[str]]:
 
 def _broader(index: Index) -> Edges:
     """SKOS's hierarchy, which counts as is-a although it implies nothing."""
-    up = [(child, parent) for child, parents in index.links(f"{SKOS}broader").items() for parent in parents]
-    return up + [(child, parent) for parent, children in index.links(f"{SKOS}narrower").items() for child in children]
+    down = index.link_table(f"{SKOS}narrower").rows()
+    return [*index.link_table(f"{SKOS}broader").rows(), *((child, parent) for parent, child in down)]
 
 
 def _partitive(index: Index, properties: Labels) -> set[str]:
-    used = sorted({role for roles in index.links(f"{OWL}onProperty").values() for role in roles})
+    used = set(index.link_table(f"{OWL}onProperty").values)
     names = names_in(used)
-    for predicate in (*properties.preferred, *properties.exact):
-        labels = index.texts(predicate)
-        names |= {role: text for role in used for text, _ in labels.get(role, ()) if _PART_OF.search(text)}
+    for predicate in (*properties.preferred, *properties.exact) if used else ():
+        labels = index.text_table(predicate).rows()
+        names |= {node: text for node, (text, _) in labels if node in used and _PART_OF.search(text)}
     return {_BFO_PART_OF, *(role for role, name in names.items() if _PART_OF.search(name))}
 
 

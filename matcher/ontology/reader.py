@@ -1,14 +1,13 @@
 """From a file and its imports to the model."""
 
-import gc
 import logging
 import os
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 
 import numpy as np
 
 from alignment_format.files import InputError, local_path
+from matcher.memory import without_garbage_collection
 from matcher.ontology.annotations import cross_references_of, definitions_of, labels_of, predicates
 from matcher.ontology.entities import find_entities, imported_entities, named, not_for_alignment
 from matcher.ontology.imports import Reach, read_imports
@@ -17,23 +16,12 @@ from matcher.ontology.logic import read_logic
 from matcher.ontology.model import Kind, Ontology
 from matcher.ontology.signatures import numbered, read_signatures
 from matcher.ontology.syntaxes import OntologySource, name_of, read_index
+from matcher.progress import Progress, silent
 from matcher.settings import Labels
 
 _ALIGNMENT = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment"
 
 log = logging.getLogger(__name__)
-
-
-@contextmanager
-def without_garbage_collection() -> Iterator[None]:
-    """Reading makes millions of small objects and no cycles, so looking for cycles would only take time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 @without_garbage_collection()
@@ -43,6 +31,7 @@ def read_ontology(
     reach: Reach | None = None,
     match_imports: bool = False,
     kinds: Collection[Kind] = (),
+    progress: Progress = silent,
 ) -> Ontology:
     """Read a path, a `file:` URL or an rdflib graph, taking labels from the given properties.
 
@@ -50,10 +39,10 @@ def read_ontology(
     read, and other `kinds` of entity if they are listed.
     """
     properties, name = properties or Labels(), name_of(source)
-    index = read_index(source, predicates(properties))
+    index = read_index(source, predicates(properties), progress=progress)
     iri = next(iter(index.names()), "")
     path = local_path(source) if isinstance(source, str | os.PathLike) else None
-    imports = read_imports(index, path, reach or Reach())
+    imports = read_imports(index, path, reach or Reach(), progress)
     context = set() if match_imports else imported_entities(index, imports, properties, kinds)
     for each in imports:
         index.update(each)
@@ -62,18 +51,18 @@ def read_ontology(
     signatures = read_signatures(index, found)
     # Files of individuals seldom declare the types that they use.
     types = {each for iri, (own, _) in signatures.items() if found[iri] is Kind.INDIVIDUAL for each in own}
-    if undeclared := named(types) - found.keys():
+    if undeclared := {iri for iri in named(types) if iri not in found}:
         found = dict(sorted((found | dict.fromkeys(undeclared, Kind.CLASS)).items(), key=lambda each: each[::-1]))
         context |= undeclared
-    entities = list(found)
+    entities = tuple(found)
     number = {entity: i for i, entity in enumerate(entities)}
     classes = {entity: i for entity, i in number.items() if found[entity] is Kind.CLASS} if signatures else number
     ontology = Ontology(
         iri=iri,
-        entities=tuple(entities),
-        labels=labels_of(index, entities, properties),
+        entities=entities,
+        labels=labels_of(index, number, properties),
         definitions=definitions_of(index, entities, properties),
-        cross_references=cross_references_of(index, entities, properties),
+        cross_references=cross_references_of(index, number, properties),
         matchable=np.array([entity not in context for entity in entities], bool),
         imported=tuple(each.path for each in imports if each.path),
         prefixes=dict(sorted(index.prefixes.items())),

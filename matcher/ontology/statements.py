@@ -1,10 +1,14 @@
 """The logical statements of an ontology, kept as they were read until repair needs them."""
 
 import marshal
-from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, replace
+from itertools import count
 
+import numpy as np
+
+from matcher.arrays import Ints
 from matcher.ontology.index import Index
 from matcher.ontology.vocabulary import OWL, RDF, RDFS
 
@@ -20,31 +24,75 @@ _PREDICATES = (
 )
 _TYPES = (f"{OWL}AllDisjointClasses", f"{OWL}TransitiveProperty")
 
-_Tables: TypeAlias = dict[str, dict[str, list[str]]]
+
+@dataclass(frozen=True, eq=False)
+class Statements:
+    """One ontology's, with numbers for nodes. Most runs never look at them, so they must take little memory."""
+
+    classes: tuple[str, ...]
+    """The first nodes. The model holds these strings anyway."""
+    others: bytes
+    """The names of the other nodes, packed."""
+    links: Mapping[str, Ints]
+    """For each predicate, a row of subjects and a row of objects."""
+    types: Mapping[str, tuple[str, ...]]
+
+    @classmethod
+    def of(cls, index: Index, classes: Mapping[str, int]) -> "Statements":
+        """`classes` must be numbered in order from 0."""
+        number, links = defaultdict(count(len(classes)).__next__, classes), {}
+        for predicate in _PREDICATES:
+            table = index.link_table(predicate)
+            ends = (np.fromiter(map(number.__getitem__, each), np.int32) for each in (table.subjects, table.values))
+            links[predicate] = np.stack(list(ends))
+        types = {kind: tuple(index.types.get(kind, ())) for kind in _TYPES}
+        return cls(tuple(classes), marshal.dumps(list(number)[len(classes) :]), links, types)
+
+    def between_classes(self, predicate: str) -> Ints:
+        """Rows of (subject, object)."""
+        ends = self.links[predicate]
+        found: Ints = ends.T[(ends < len(self.classes)).all(axis=0)]
+        return found
+
+    def without(self, gone: Set[str]) -> "Statements":
+        names, unknown, links = self._names(), Index(()), {}
+        is_gone = np.array([name in gone for name in names], bool)
+        for predicate, given in self.links.items():
+            links[predicate] = ends = given[:, ~is_gone[given[0]]]
+            for place in np.flatnonzero(is_gone[ends[1]]):
+                ends[1, place] = len(names)
+                names.append(unknown.blank())
+        types = {kind: tuple(node for node in nodes if node not in gone) for kind, nodes in self.types.items()}
+        return replace(self, others=marshal.dumps(names[len(self.classes) :]), links=links, types=types)
+
+    def add_to(self, index: Index) -> None:
+        names = np.array(self._names(), object)
+        for kind, nodes in self.types.items():
+            for node in nodes:
+                index.add(node, f"{RDF}type", kind)
+        for predicate, ends in self.links.items():
+            index.link_table(predicate).extend(*names[ends].tolist())
+
+    def _names(self) -> list[str]:
+        return [*self.classes, *marshal.loads(self.others)]
+
+
+def can_clash(index: Index) -> bool:
+    return (
+        any(index.link_table(predicate).subjects for predicate in _NEGATIONS)
+        or bool(index.types.get(f"{OWL}AllDisjointClasses"))
+        or any(NOTHING in index.link_table(predicate).values for predicate in _PREDICATES)
+        or NOTHING in index.link_table(f"{OWL}equivalentClass").subjects
+    )
 
 
 @dataclass(frozen=True)
 class Axioms:
-    """Nodes are IRIs and blank nodes, so axioms need no renumbering, and what two ontologies share is one node."""
+    """They unpack to IRIs and blank nodes, so they need no renumbering, and what two ontologies share is one node."""
 
-    documents: tuple[bytes, ...] = ()
-    """Packed, since most runs never look at them: millions of small objects would burden memory and the collector."""
+    documents: tuple[Statements, ...] = ()
     can_clash: bool = False
     """Without disjointness or owl:Nothing, no mapping can make a class unsatisfiable."""
-
-    @classmethod
-    def of(cls, index: Index) -> "Axioms":
-        tables: dict[str, dict[str, Sequence[str]]] = {
-            predicate: dict(index.links(predicate)) for predicate in _PREDICATES
-        }
-        tables[f"{RDF}type"] = {kind: list(index.types.get(kind, ())) for kind in _TYPES}
-        can_clash = (
-            any(tables[predicate] for predicate in _NEGATIONS)
-            or bool(index.types.get(f"{OWL}AllDisjointClasses"))
-            or any(NOTHING in objects for table in tables.values() for objects in table.values())
-            or NOTHING in tables[f"{OWL}equivalentClass"]
-        )
-        return cls((marshal.dumps(tables),), can_clash)
 
     @classmethod
     def union(cls, parts: Iterable["Axioms"]) -> "Axioms":
@@ -53,25 +101,10 @@ class Axioms:
 
     def without(self, gone: Set[str]) -> "Axioms":
         """With an unnamed class, of which nothing is known, wherever one of these was named."""
-        unknown = Index(())
-
-        def left(table: dict[str, list[str]]) -> dict[str, list[str]]:
-            return {s: [unknown.blank() if o in gone else o for o in table[s]] for s in table if s not in gone}
-
-        documents: Iterable[_Tables] = map(marshal.loads, self.documents)
-        packed = (marshal.dumps({predicate: left(table) for predicate, table in each.items()}) for each in documents)
-        return Axioms(tuple(packed), self.can_clash)
+        return Axioms(tuple(each.without(gone) for each in self.documents), self.can_clash)
 
     def unpacked(self) -> Index:
         merged = Index(())
         for document in self.documents:
-            tables: _Tables = marshal.loads(document)
-            for kind, nodes in tables.pop(f"{RDF}type").items():
-                for node in nodes:
-                    merged.add(node, f"{RDF}type", kind)
-            for predicate, table in tables.items():
-                if (own := merged.tables(predicate)[0]) is not None:
-                    shared = {subject: own[subject] + table[subject] for subject in own if subject in table}
-                    own.update(table)
-                    own.update(shared)
+            document.add_to(merged)
         return merged

@@ -8,7 +8,7 @@ import numpy as np
 
 from alignment_format.model import EQUIVALENT
 from matcher.known import is_decision
-from matcher.ontology.reader import without_garbage_collection
+from matcher.memory import without_garbage_collection
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.repair.diagnosis import LOGICAL, Claim, Reason
 from matcher.repair.inputs import Inputs

@@ -1,11 +1,11 @@
 """The `synomap` command and its exit status."""
 
-import gc
 from typing import Any
 
 import click
 
 from alignment_format import InputError
+from matcher.memory import with_rare_garbage_collection
 from synomap.cli.benchmark import benchmark
 from synomap.cli.evaluate import evaluate
 from synomap.cli.explain import explain
@@ -24,6 +24,7 @@ class _BadInput(click.ClickException):
 
 
 class _Commands(click.Group):
+    @with_rare_garbage_collection()
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -41,4 +42,3 @@ class _Commands(click.Group):
 def commands() -> None:
     """Find the classes that mean the same thing in two ontologies."""
     show_logs()
-    gc.set_threshold(200_000)  # Reading makes many small objects and no cycles; collecting them often only costs time.

@@ -3,13 +3,11 @@
 A parser raises `SyntaxError`, as lxml and pyoxigraph do, with the line in the message.
 """
 
-import codecs
 import os
 import re
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
-from functools import partial
-from itertools import chain
+from io import BytesIO
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, TypeAlias
@@ -17,14 +15,15 @@ from typing import TYPE_CHECKING, TypeAlias
 from alignment_format.files import InputError, Location, local_path
 from matcher.ontology.archives import open_unpacked
 from matcher.ontology.index import Index
+from matcher.ontology.syntaxes.document import Document, NotTextError
 from matcher.ontology.syntaxes.xml import read_xml
+from matcher.progress import Progress, silent
 
 if TYPE_CHECKING:
     import rdflib
 
 OntologySource: TypeAlias = "Location | rdflib.Graph"
 
-_CHUNK = 1 << 18
 _STARTS = {
     # Turtle can start with "<" too, but an IRI holds no white space and a root element needs some for its namespaces.
     "XML": rb"<(\?xml|!|[\w.-]+(:[\w.-]+)?\s|(?i:html|head|body|h1|error)>)",
@@ -56,35 +55,34 @@ def name_of(source: OntologySource) -> str:
     return str(local_path(source)) if isinstance(source, str | os.PathLike) else "The graph"
 
 
-def read_index(source: OntologySource, annotations: Set[str], base: str | None = None) -> Index:
+def read_index(
+    source: OntologySource, annotations: Set[str], base: str | None = None, progress: Progress = silent
+) -> Index:
     """One document, without its imports. Relative IRIs start from `base`, or else from the file."""
     index = Index(annotations)
     if isinstance(source, str | os.PathLike):
         index.path = path = local_path(source)
-        _read_file(path, base or path.absolute().as_uri(), index)
+        _read_file(path, base or path.absolute().as_uri(), index, progress)
     else:
         with _explaining(name_of(source), "RDF"):
-            _reader("Turtle")(source.serialize(format="nt"), "file:///", index)
+            _reader("Turtle")(Document(BytesIO(source.serialize(format="nt", encoding="utf-8"))), "file:///", index)
             index.add_reified()
         index.prefixes = {prefix: str(namespace) for prefix, namespace in source.namespaces()}
     return index
 
 
-def _reader(syntax: str) -> Callable[[str, str, Index], None]:
-    reader: Callable[[str, str, Index], None] = resolve_name(f"{__name__}.{_TEXT_READERS[syntax]}")
+def _reader(syntax: str) -> Callable[[Document, str, Index], None]:
+    reader: Callable[[Document, str, Index], None] = resolve_name(f"{__name__}.{_TEXT_READERS[syntax]}")
     return reader
 
 
-def _read_file(path: Path, base: str, index: Index) -> None:
+def _read_file(path: Path, base: str, index: Index, progress: Progress) -> None:
     with open_unpacked(path) as stream:
-        head = stream.read(_CHUNK).removeprefix(codecs.BOM_UTF8)
-        if (syntax := syntax_of(head)) == "a Git LFS pointer":
+        document = Document(stream, path.name, progress)
+        if (syntax := syntax_of(document.head)) == "a Git LFS pointer":
             raise InputError(f"{path} is {syntax}, not the ontology. Run `git lfs pull`, or download the file itself.")
         with _explaining(str(path), syntax):
-            if syntax == "XML":
-                read_xml(chain([head.lstrip()], iter(partial(stream.read, _CHUNK), b"")), base, index)
-            else:
-                _reader(syntax)((head + stream.read()).decode(), base, index)
+            (read_xml if syntax == "XML" else _reader(syntax))(document, base, index)
             index.add_reified()
 
 
@@ -92,9 +90,8 @@ def _read_file(path: Path, base: str, index: Index) -> None:
 def _explaining(name: str, syntax: str) -> Iterator[None]:
     try:
         yield
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"Cannot parse {name}: line {line} is not UTF-8 text. Save it as UTF-8.") from error
+    except NotTextError as error:
+        raise InputError(f"Cannot parse {name}: {error}. Save it as UTF-8.") from error
     except SyntaxError as error:
         cause = " ".join(error.msg.split()).rstrip(".")
         raise InputError(

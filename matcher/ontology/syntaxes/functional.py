@@ -2,11 +2,12 @@
 
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.axioms import MAX_DEPTH, TOO_DEEP, Node, Term, add_axiom, add_header
+from matcher.ontology.syntaxes.document import Document
 from matcher.ontology.syntaxes.tokens import Tokens
 
 
-def read_functional(text: str, base: str, index: Index) -> None:
-    tokens = Tokens(text, base, index)
+def read_functional(document: Document, base: str, index: Index) -> None:
+    tokens = Tokens(document, base, index)
     try:
         while tokens.skip("Prefix"):
             tokens.expect("(")

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.axioms import MAX_DEPTH, TOO_DEEP, Node, Term, add_axiom, add_header
+from matcher.ontology.syntaxes.document import Document
 from matcher.ontology.syntaxes.tokens import Tokens
 
 T = TypeVar("T")
@@ -48,8 +49,8 @@ _ENDS = {*_KEYWORDS, ",", ")", "and", "or", "that"}
 _BARE_LITERAL = re.compile(r"true|false|[+-]?\.?\d[\d.]*([eE][+-]?\d+)?[fF]?")
 
 
-def read_manchester(text: str, base: str, index: Index) -> None:
-    tokens = _Parser(text, base, index)
+def read_manchester(document: Document, base: str, index: Index) -> None:
+    tokens = _Parser(document, base, index)
     try:
         tokens.document()
     except SyntaxError as error:

@@ -1,11 +1,14 @@
 """The OBO flat file format, 1.2 and 1.4, as its specification maps it to OWL."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from io import StringIO
+from sys import intern
 
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.axioms import TRAITS, Node, Term, add_axiom, add_header
+from matcher.ontology.syntaxes.document import Document
 from matcher.ontology.syntaxes.references import resolve
 from matcher.ontology.vocabulary import OBO, OBO_IN_OWL, OWL, RDFS, SKOS, STANDARD_PREFIXES
 
@@ -58,8 +61,8 @@ class _Stanza:
         return [_plain(value) for each, value, _ in self.clauses if each == tag]
 
 
-def read_obo(text: str, base: str, index: Index) -> None:
-    header, *stanzas = _stanzas(text)
+def read_obo(document: Document, base: str, index: Index) -> None:
+    header, *stanzas = _stanzas(document.pieces())
     reader = _Reader(header, base, index)
     for stanza in stanzas:
         # A relation's short name, such as part_of, stands for the identifier that it cites.
@@ -67,16 +70,17 @@ def read_obo(text: str, base: str, index: Index) -> None:
             cited = [xref.split()[0] for xref in stanza.values("xref") if ":" in xref]
             if cited:
                 reader.iris[name] = reader.iri(min(cited, key=lambda xref: not xref.startswith(("BFO:", "RO:"))))
-    for stanza in stanzas:
+    for stanza in document.watched(stanzas):
         if stanza.kind in _KINDS:
             reader.add(stanza)
 
 
-def _stanzas(text: str) -> Iterator[_Stanza]:
+def _stanzas(pieces: Iterable[tuple[int, str]]) -> Iterator[_Stanza]:
     stanza = _Stanza("", 1)
-    for number, raw in enumerate(re.split(r"\r\n?|\n", text), 1):
+    lines = (line for _, piece in pieces for line in StringIO(piece, newline=None))
+    for number, raw in enumerate(lines, 1):
         if tag := _TAG.match(line := raw.strip()):
-            stanza.clauses.append((tag[1], line[tag.end() :], number))
+            stanza.clauses.append((intern(tag[1]), line[tag.end() :], number))
         elif line.startswith("[") and (kind := _plain(line)).endswith("]"):
             yield stanza
             stanza = _Stanza(kind, number)

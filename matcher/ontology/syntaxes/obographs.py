@@ -6,8 +6,9 @@ import msgspec
 
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.axioms import Node, Term, add_axiom, add_header
+from matcher.ontology.syntaxes.document import Document
+from matcher.ontology.syntaxes.nesting import checked
 from matcher.ontology.syntaxes.obo import obo_iri
-from matcher.ontology.syntaxes.rdf import check_nesting
 from matcher.ontology.vocabulary import OBO, OBO_IN_OWL, OWL, RDFS
 
 _KINDS = {
@@ -86,8 +87,8 @@ class _Document(_Record, frozen=True):
     graphs: tuple[_Graph, ...]
 
 
-def read_obographs(text: str, base: str, index: Index) -> None:
-    check_nesting(text)
+def read_obographs(document: Document, base: str, index: Index) -> None:
+    text = "".join(checked(document.pieces()))
     try:
         graphs = msgspec.json.decode(text, type=_Document).graphs
     except msgspec.ValidationError as error:
@@ -98,7 +99,7 @@ def read_obographs(text: str, base: str, index: Index) -> None:
         raise SyntaxError(f"{error}, at line {line}") from error
     add_header(index, [graph.id for graph in graphs[:1] if graph.id], ())
     for graph in graphs:
-        for node in graph.nodes:
+        for node in document.watched(graph.nodes):
             _add_node(index, node)
         for axiom in _axioms(graph):
             add_axiom(index, axiom)

@@ -1,60 +1,63 @@
 """Turtle, N3, N-Triples and JSON-LD, through pyoxigraph."""
 
-import re
 from collections.abc import Iterable, Iterator
+from io import BytesIO, RawIOBase
+from sys import intern
+from typing import IO, cast
 
 import pyoxigraph as ox
 
 from matcher.ontology.index import Index
-from matcher.ontology.syntaxes.axioms import MAX_DEPTH, TOO_DEEP
-
-# The next bracket outside texts, IRIs and comments. Closing quotes are optional, so nothing is scanned twice.
-_BRACKET = re.compile(
-    r"""(?: [^][(){}<>"'\#\\]++ | <(?!<)[^>\n]*+>? | >(?!>) | \#[^\r\n]*+ | \\.?
-    | "{3}(?:[^"\\]++|\\.|"(?!""))*+(?:"{3})? | "(?:[^"\\]++|\\.)*+"?
-    | '{3}(?:[^'\\]++|\\.|'(?!''))*+(?:'{3})? | '(?:[^'\\]++|\\.)*+'?
-    )*+ (?: (?P<open>[\[({]|<<) | (?P<close>[\])}]|>>) | \Z )""",
-    re.VERBOSE | re.DOTALL,
-)
+from matcher.ontology.syntaxes.document import Document
+from matcher.ontology.syntaxes.nesting import TooDeepError, checked
 
 
-def check_nesting(text: str) -> None:
-    """For Turtle and JSON. A native parser that runs out of stack ends the process."""
-    depth = 0
-    for bracket in _BRACKET.finditer(text):
-        depth = depth + 1 if bracket.lastgroup == "open" else max(0, depth - 1)
-        if depth > MAX_DEPTH:
-            line = text.count("\n", 0, bracket.end()) + 1
-            raise SyntaxError(f"{TOO_DEEP}, at line {line}")
+class _Stream(RawIOBase):
+    """The checked text, as a file."""
+
+    def __init__(self, document: Document) -> None:
+        self._pieces, self._piece = checked(document.pieces()), BytesIO()
+
+    def read(self, size: int = -1, /) -> bytes:
+        if not (content := self._piece.read(size)):
+            self._piece = BytesIO(next(self._pieces, "").encode())
+        return content or self._piece.read(size)
 
 
-def read_turtle(text: str, base: str, index: Index) -> None:
+def _parser(document: Document, syntax: ox.RdfFormat, base: str) -> ox.QuadParser:
+    return ox.parse(cast(IO[bytes], _Stream(document)), syntax, base_iri=base, lenient=True)
+
+
+def read_turtle(document: Document, base: str, index: Index) -> None:
     """N-Triples is a subset of Turtle, and N3 nearly a superset."""
-    check_nesting(text)
-    draft = Index(index.annotations)
     try:
-        _add(draft, parser := ox.parse(text, ox.RdfFormat.TURTLE, base_iri=base, lenient=True))
+        _add(index, parser := _parser(document, ox.RdfFormat.TURTLE, base))
+    except TooDeepError:
+        raise
     except SyntaxError as error:
+        index.clear()
         try:
-            _add(index, _asserted(parser := ox.parse(text, ox.RdfFormat.N3, base_iri=base, lenient=True)))
+            _add(index, _asserted(parser := _parser(document, ox.RdfFormat.N3, base)))
+        except TooDeepError:
+            raise
         except SyntaxError as later:
             raise (later if (later.lineno or 0) > (error.lineno or 0) else error) from None
-    else:
-        index.update(draft)
     index.prefixes = parser.prefixes
 
 
 def _add(index: Index, quads: Iterable[ox.Quad]) -> None:
+    subject = ""
     for quad in quads:
+        if not index.keeps(predicate := quad.predicate.value):
+            continue
         s, o = quad.subject, quad.object
         if not isinstance(s, ox.Triple) and not isinstance(o, ox.Triple):
-            subject = s.value if isinstance(s, ox.NamedNode) else index.blank(s.value)
+            name = s.value if isinstance(s, ox.NamedNode) else index.blank(s.value)
+            subject = subject if name == subject else name  # Neighbouring statements then share one string.
             if isinstance(o, ox.Literal):
-                index.add(subject, quad.predicate.value, (o.value, o.language or ""))
+                index.add(subject, predicate, (o.value, intern(o.language or "")))
             else:
-                index.add(
-                    subject, quad.predicate.value, o.value if isinstance(o, ox.NamedNode) else index.blank(o.value)
-                )
+                index.add(subject, predicate, o.value if isinstance(o, ox.NamedNode) else index.blank(o.value))
 
 
 def _asserted(quads: Iterator[ox.Quad]) -> Iterator[ox.Quad]:
@@ -68,10 +71,9 @@ def _asserted(quads: Iterator[ox.Quad]) -> Iterator[ox.Quad]:
                 raise
 
 
-def read_json_ld(text: str, base: str, index: Index) -> None:
-    check_nesting(text)
+def read_json_ld(document: Document, base: str, index: Index) -> None:
     try:
-        _add(index, parser := ox.parse(text, ox.RdfFormat.JSON_LD, base_iri=base, lenient=True))
+        _add(index, parser := _parser(document, ox.RdfFormat.JSON_LD, base))
     except SyntaxError as error:
         if "remote context" in error.msg:
             raise SyntaxError("its @context is in another document, which is never fetched. Paste it in") from error

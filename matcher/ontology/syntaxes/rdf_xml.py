@@ -1,20 +1,23 @@
 """RDF/XML, from elements that libxml2 has checked. Handing them on to an RDF parser would take a third longer."""
 
 from collections.abc import Iterable
+from sys import intern
 
 from lxml import etree
 
-from matcher.ontology.index import MAX_IRI_LENGTH, Index, Text
+from matcher.ontology.index import MAX_IRI_LENGTH, Index, Table, Text
 from matcher.ontology.syntaxes.references import XML_BASE, XML_LANG, resolve
-from matcher.ontology.vocabulary import RDF
+from matcher.ontology.vocabulary import OWL, RDF
 
 _ABOUT, _RESOURCE, _DATATYPE, _TYPE = f"{{{RDF}}}about", f"{{{RDF}}}resource", f"{{{RDF}}}datatype", f"{RDF}type"
 _DESCRIPTION = f"{RDF}Description"
+_AXIOM = f"{{{OWL}}}Axiom"
+_ANNOTATED = tuple(f"{{{OWL}}}annotated{part}" for part in ("Source", "Property", "Target"))
 _SYNTAX = ("about", "ID", "nodeID", "resource", "parseType", "datatype")
 # The first RDF specification allowed these without a namespace.
 _ROLES = {name: role for role in _SYNTAX for name in (role, f"{{{RDF}}}{role}")} | {XML_BASE: "base", XML_LANG: "lang"}
 
-_Tag = tuple[str, dict[str, list[str]] | None, dict[str, list[Text]] | None]
+_Tag = tuple[str, Table[str] | None, Table[Text] | None]
 Context = tuple[str, str]
 """The base and the language that an element inherits."""
 
@@ -29,9 +32,26 @@ class RdfXml:
         """Some children of the root."""
         for element in elements:
             try:
-                self._node(element, self.context)
+                if element.tag == _AXIOM and not element.keys():
+                    self._axiom(element)
+                else:
+                    self._node(element, self.context)
             except SyntaxError as error:
                 raise SyntaxError(f"{error.msg}, in the element at line {element.sourceline}") from error
+
+    def _axiom(self, element: etree._Element) -> None:
+        """Nothing can refer to it, so only what it annotates is kept. Such axioms are most of a large OBO export."""
+        parts: dict[object, str | Text] = {}
+        for child in element:
+            if (tag := child.tag) not in self._tags:
+                self._new_tag(child)
+            if tag in _ANNOTATED or len(child) or len(child.keys()) > 1:  # The others describe no other node.
+                link = child.get(_RESOURCE, "")
+                is_plain = link.startswith("http:") and not len(child) and len(child.keys()) == 1
+                parts.setdefault(tag, intern(link) if is_plain else self._object(child, self.context))
+        subject, predicate, value = map(parts.get, _ANNOTATED)
+        if isinstance(subject, str) and isinstance(predicate, str) and value is not None:
+            self.index.reified.append((subject, predicate, value))
 
     def _node(self, element: etree._Element, context: Context) -> str:
         attributes = element.items()
@@ -55,11 +75,13 @@ class RdfXml:
                 name, value = attributes[0] if attributes else (_DATATYPE, "")
                 if name in (_DATATYPE, XML_LANG):
                     if texts is not None:
-                        language = value.lower() if name == XML_LANG else "" if attributes else context[1]
-                        texts[subject].append((child.text or "", language))
+                        language = intern(value.lower()) if name == XML_LANG else "" if attributes else context[1]
+                        texts.subjects.append(subject)
+                        texts.values.append((child.text or "", language))
                     continue
                 if name == _RESOURCE and links is not None and value.startswith("http:"):
-                    links[subject].append(value)
+                    links.subjects.append(subject)
+                    links.values.append(value)
                     continue
             self.index.add(subject, predicate, self._object(child, context))
 
@@ -110,5 +132,6 @@ class RdfXml:
         if not tag.startswith("{") or len(tag) > MAX_IRI_LENGTH:
             raise SyntaxError(f"<{tag:.60}> has no usable namespace")
         iri = tag[1:].replace("}", "", 1)
-        self._tags[tag] = iri, *self.index.tables(iri)
+        index, is_plain = self.index, iri != _TYPE and self.index.keeps(iri)
+        self._tags[tag] = (iri, index.link_table(iri), index.text_table(iri)) if is_plain else (iri, None, None)
         return self._tags[tag]

@@ -1,8 +1,10 @@
 """The words that the functional and Manchester syntaxes share."""
 
 import re
+from collections.abc import Iterator
 
 from matcher.ontology.index import Index, Text
+from matcher.ontology.syntaxes.document import CHUNK, Document
 from matcher.ontology.syntaxes.references import expand, resolve
 from matcher.ontology.vocabulary import BLANK
 
@@ -18,12 +20,22 @@ _ESCAPE = re.compile(r"""\\(["'\\])""")
 _NAME = re.compile(r"[\w:]")
 
 
+def _matches(text: str, document: Document) -> Iterator[re.Match[str]]:
+    matches = _TOKEN.finditer(text)
+    for end in document.watched(range(0, len(text), CHUNK)):
+        for match in matches:
+            yield match
+            if match.end() > end:
+                break
+    yield from matches
+
+
 class Tokens:
     """`next` is the token that has not been taken yet, and "" at the end."""
 
-    def __init__(self, text: str, base: str, index: Index) -> None:
-        self.index, self._base, self._text = index, base, text
-        self._matches, self._iris = _TOKEN.finditer(text), dict[str, str]()
+    def __init__(self, document: Document, base: str, index: Index) -> None:
+        self.index, self._base, self._text = index, base, document.text()
+        self._matches, self._iris = _matches(self._text, document), dict[str, str]()
         self._taken = self._match = next(self._matches)
         self.next: str = self._match[1]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from lxml import etree
 
 from matcher.ontology.index import Index
+from matcher.ontology.syntaxes.document import Document
 from matcher.ontology.syntaxes.owl_xml import OwlXml
 from matcher.ontology.syntaxes.rdf_xml import RdfXml
 from matcher.ontology.vocabulary import OWL, RDF
@@ -12,9 +13,9 @@ from matcher.ontology.vocabulary import OWL, RDF
 _RDF_ROOT, _OWL_ROOT = f"{{{RDF}}}RDF", f"{{{OWL}}}Ontology"
 
 
-def read_xml(chunks: Iterable[bytes], base: str, index: Index) -> None:
+def read_xml(document: Document, base: str, index: Index) -> None:
     reader = None
-    for root, finished in _pieces(chunks):
+    for root, finished in _pieces(document.chunks()):
         reader = reader or (OwlXml if root.tag == _OWL_ROOT else RdfXml)(root, base, index)
         reader.add(root[:finished])
 
@@ -33,7 +34,7 @@ def _pieces(chunks: Iterable[bytes]) -> Iterator[tuple[etree._Element, int]]:
     for number, chunk in enumerate(chunks):
         if number == 0 and any(mark in chunk[:200].lower() for mark in (b"<!doctype html", b"<html")):
             raise SyntaxError("it is an HTML page, such as a server sends when a download fails")
-        parser.feed(chunk)
+        parser.feed(chunk if number else chunk.lstrip())
         for _, element in parser.read_events():
             root = _checked_root(element.getroottree().getroot())
         if root is not None and len(root) > 1:

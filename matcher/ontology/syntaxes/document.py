@@ -1,0 +1,57 @@
+"""A file's content, in the form that each parser wants it."""
+
+import codecs
+from collections.abc import Iterable, Iterator, Sequence
+from io import SEEK_END
+from typing import IO, TypeVar
+
+from matcher.progress import Progress, silent
+
+T = TypeVar("T")
+
+CHUNK = 1 << 18
+# A smaller file is read before a bar could be.
+_LEAST_WATCHED = 16 * CHUNK
+
+
+class NotTextError(ValueError):
+    """The message names the line."""
+
+
+class Document:
+    """Each method starts from the beginning, so the stream must be seekable."""
+
+    def __init__(self, stream: IO[bytes], name: str = "", progress: Progress = silent) -> None:
+        self._stream, self._name, self._size = stream, name, stream.seek(0, SEEK_END)
+        self._progress = progress if self._size >= _LEAST_WATCHED else silent
+        stream.seek(0)
+        self.head = stream.read(CHUNK).removeprefix(codecs.BOM_UTF8)
+        self._start = stream.tell() - len(self.head)
+
+    def watched(self, steps: Sequence[T]) -> Iterable[T]:
+        return self._progress(steps, f"Reading {self._name}")
+
+    def chunks(self, whole_lines: bool = False) -> Iterator[bytes]:
+        self._stream.seek(self._start)
+        for end in self.watched(range(CHUNK, self._size + CHUNK, CHUNK)):
+            if chunk := self._stream.read(max(0, end - self._stream.tell())):
+                yield chunk + self._stream.readline() if whole_lines else chunk
+
+    def pieces(self) -> Iterator[tuple[int, str]]:
+        """Some whole lines at a time, with the number of the first."""
+        line = 1
+        for chunk in self.chunks(whole_lines=True):
+            yield line, _decoded(chunk, line)
+            line += chunk.count(b"\n")
+
+    def text(self) -> str:
+        self._stream.seek(self._start)
+        return _decoded(self._stream.read(), 1)
+
+
+def _decoded(content: bytes, first_line: int) -> str:
+    try:
+        return content.decode()
+    except UnicodeDecodeError as error:
+        line = first_line + content.count(b"\n", 0, error.start)
+        raise NotTextError(f"line {line} is not UTF-8 text") from error
