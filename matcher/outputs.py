@@ -31,6 +31,11 @@ class Outputs:
         if Path(model).is_dir():
             self.spare(file for pattern in _MODEL_FILES for file in Path(model).glob(pattern))
 
+    def spare_folder(self, work: Location | None) -> None:
+        """The work folder, and those above it, may be yet to be made."""
+        for folder in () if work is None else (local_path(work), *local_path(work).absolute().parents):
+            self._refuse(folder, "a folder of --work-dir")
+
     def _refuse(self, path: Path, role: str) -> None:
         if output := self._paths.get(Path(os.path.realpath(path))):
             raise InputError(f"{output} is also {role}, and would be lost. Choose another name for the output.")

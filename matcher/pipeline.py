@@ -1,7 +1,7 @@
 """The stages in order: ontologies, candidate pairs, named scores, selected mappings, alignment."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Literal, get_args
 
@@ -21,6 +21,7 @@ from matcher.refinement.extension import extension
 from matcher.refinement.structure import structure
 from matcher.refinement.threshold import threshold
 from matcher.repair.stage import repair
+from matcher.resuming import Finished
 from matcher.run import Run, Trace
 from matcher.scoring.baselines import edit_similarity, embedding_cosine
 from matcher.scoring.bert_judge import bert_judge
@@ -72,7 +73,7 @@ def traced_run(task: Task) -> Run:
     return Run(task, run(task, task.settings.stages, trace), trace)
 
 
-def run(task: Task, stages: Sequence[StageName], watch: Callable[[Task, str, Pairs], None] | None = None) -> Pairs:
+def run(task: Task, stages: Sequence[StageName], trace: Trace | None = None) -> Pairs:
     if not _common_kinds(task):
         log.warning("No kind of entity that was asked for is in both inputs, so nothing is matched.")
         return Pairs(scores={CONFIDENCE: np.empty(0)})
@@ -81,11 +82,15 @@ def run(task: Task, stages: Sequence[StageName], watch: Callable[[Task, str, Pai
     given, task = task, mirrored_task(task) if mirror else task
     _check(task, stages)
     _announce(given, stages)
-    pairs = Pairs()
-    for name in _with_context_dropped(stages):
+    names, trace = _with_context_dropped(stages), trace or Trace(task)
+    finished = Finished(task.work, task, names) if task.work else None
+    reused, pairs = finished.resume() if finished else (0, Pairs())
+    trace.task, trace.last = task, pairs
+    for done, name in enumerate(names[reused:], reused + 1):
         pairs = _without_context(task, pairs) if name == "context" else STAGES[name](task, pairs)
-        if watch:
-            watch(task, name, pairs)
+        trace(task, name, pairs)
+        if finished:
+            finished.keep(done, pairs, trace)
         log.debug("After %s: %d pairs.", name, len(pairs))
     return mirrored_pairs(task, pairs) if mirror else pairs
 

@@ -135,9 +135,10 @@ class Bert(Section, frozen=True):
     model: str = "sentence-transformers/all-MiniLM-L6-v2"
     multilingual_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     device: str = "auto"
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     max_tokens: Annotated[int, Meta(ge=8)] = 128
     batch_tokens: Size = 2048
+    gpu_batch_tokens: Size = 65_536
 
 
 class Prediction(Section, frozen=True):
@@ -186,6 +187,7 @@ class Judge(Section, frozen=True):
     word_weight: Weight = 1.2
     max_labels: Count = 10_000
     max_pairs: Count = 2500
+    gpu_max_pairs: Count = 20_000
     weight: Weight = 0.4
 
 

@@ -29,6 +29,7 @@ from matcher.pairs import CONFIDENCE, Pairs
 from matcher.progress import Progress, silent
 from matcher.scoring.cross_references import cross_referenced
 from matcher.settings import Settings
+from matcher.work import Work
 
 if TYPE_CHECKING:
     from matcher.bert.model import Bert
@@ -56,6 +57,7 @@ class Task:
     """Mappings that only pick the best checkpoint, as in the paper's semi-supervised protocol."""
     save_model: Path | None = None
     progress: Progress = silent
+    work: Work | None = None
 
     @property
     def sides(self) -> tuple[slice, slice]:
@@ -114,7 +116,7 @@ class Task:
     def bert(self) -> "Bert":
         from matcher.bert.model import Bert  # torch takes seconds to import, and some presets never need it.
 
-        return Bert(self.settings.bert, self.settings.seed)
+        return Bert(self.settings.bert, self.settings.seed, work=self.work)
 
     @cached_property
     def embedder(self) -> "Bert":
@@ -124,7 +126,9 @@ class Task:
         from matcher.bert.model import Bert
 
         options = self.settings.bert
-        return Bert(msgspec.structs.replace(options, model=options.multilingual_model), self.settings.seed)
+        return Bert(
+            msgspec.structs.replace(options, model=options.multilingual_model), self.settings.seed, work=self.work
+        )
 
     @cached_property
     def trusts_embedder(self) -> bool:

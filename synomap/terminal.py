@@ -5,13 +5,15 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from matcher.launch import is_first
+
 T = TypeVar("T")
 
 
 def show_logs() -> None:
     logging.basicConfig(format="%(message)s")
     for name in ("synomap", "oaei_wrapper", "matcher", "waitress"):
-        logging.getLogger(name).setLevel(logging.INFO)
+        logging.getLogger(name).setLevel(logging.INFO if is_first() else logging.ERROR)
     # The hub warns of each retry, and of anonymous use. If a download fails in the end, our own error says so.
     logging.getLogger("huggingface_hub").addFilter(lambda record: record.levelno >= logging.ERROR)
 

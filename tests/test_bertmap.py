@@ -17,6 +17,7 @@ from matcher.bert.training import Lesson, Schedule, train
 from matcher.candidates.subwords import best_by_idf
 from matcher.pipeline import run
 from matcher.progress import silent
+from matcher.scoring import baselines, classifier
 from matcher.settings import PRESETS, Training
 from matcher.task import load_task
 from tests.support import CLINIC, REFERENCE, REGISTRY, names, ontology
@@ -78,6 +79,17 @@ def test_score_is_the_mean_over_label_pairs(tmp_path, tiny_bert):
         for b in ("renal failure", "kidney failure", "failure")
     ]
     assert score == pytest.approx(sigmoid(np.array(margins)).mean(), abs=1e-6)
+
+
+@pytest.mark.parametrize(("preset", "stage"), [("paper", "classifier"), ("edit-similarity",) * 2, ("mean-embeds",) * 2])
+def test_scoring_in_blocks_changes_no_score(tiny_bert, monkeypatch, preset, stage):
+    changes = {"bert": {"model": str(tiny_bert), "precision": "float32"}, "training": {"max_steps": 1}}
+    settings = PRESETS[preset].changed(changes | {"prediction": {"candidates": 2}})
+    whole = run(load_task(CLINIC, REGISTRY, settings), ["subword-index", stage])
+    for module, name in ((classifier, "_BLOCK"), (baselines, "_BLOCK"), (baselines, "_TEXTS")):
+        monkeypatch.setattr(module, name, 20)
+    in_blocks = run(load_task(CLINIC, REGISTRY, settings), ["subword-index", stage])
+    assert in_blocks["confidence"] == pytest.approx(whole["confidence"], abs=1e-5)
 
 
 def test_fine_tuning_learns_and_the_saved_model_gives_the_same_mappings(tmp_path):

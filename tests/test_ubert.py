@@ -150,7 +150,7 @@ def test_a_killed_run_ends_where_an_unbroken_one_does(mrconso, tmp_path, caplog)
     config, broken = settings(tmp_path, dropout=0.1), tmp_path / "broken"
     command = [sys.executable, "-m", "synomap", "pretrain", mrconso, "-o", broken, "--config", config]
     with subprocess.Popen(command) as process:
-        while not (broken / "checkpoints/sp.pt").exists() and process.poll() is None:
+        while not (broken / "checkpoints/sp.zip").exists() and process.poll() is None:
             time.sleep(0.005)
         process.kill()
     assert process.returncode == -signal.SIGKILL

@@ -4,6 +4,8 @@ import torch
 
 from alignment_format.files import InputError
 
+_TENSOR_CORES = (7, 0)
+
 
 def pick_device(name: str) -> torch.device:
     if name == "auto":
@@ -17,11 +19,14 @@ def pick_device(name: str) -> torch.device:
 
 
 def pick_dtype(precision: str, device: torch.device) -> torch.dtype:
-    """bfloat16 is two to three times as quick where the hardware has it, and far slower where it is emulated."""
+    """16 bits are two to three times as quick where the hardware has them, and far slower where they are emulated."""
     if precision != "auto":
-        native = precision == "bfloat16"
-    elif device.type == "cpu":
-        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    else:
-        native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.bfloat16 if native else torch.float32
+        return {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}[precision]
+    if device.type == "cpu":
+        return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+    if device.type != "cuda":
+        return torch.float32
+    with torch.cuda.device(device):  # torch answers for the current device.
+        if torch.cuda.is_bf16_supported(including_emulation=False):
+            return torch.bfloat16
+        return torch.float16 if torch.cuda.get_device_capability() >= _TENSOR_CORES else torch.float32

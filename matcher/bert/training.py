@@ -10,10 +10,11 @@ from typing import Any, Protocol
 import torch
 
 from matcher.arrays import Ints
-from matcher.bert.checkpoint import Checkpoint
-from matcher.bert.processes import rank, world_size
+from matcher.bert.processes import from_first, gathered, gradient_group, rank, world_size
+from matcher.bert.tensors import as_arrays, as_tensors
 from matcher.progress import Progress
 from matcher.settings import Training
+from matcher.work import Checkpoint
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +58,8 @@ class Lesson:
     """The mean over some of a batch's examples."""
     validation_loss: Callable[[], float] | None
     validate_every: int
+    dtype: torch.dtype = torch.float32
+    """In which the loss is computed."""
 
 
 def train(
@@ -64,39 +67,68 @@ def train(
 ) -> None:
     """Take one AdamW step for each batch, and leave the model where its validation loss was lowest.
 
-    Several processes share out each batch, so their number changes the speed and not the result.
+    Several processes share out each batch, so their number changes only the speed and the draws of dropout.
+    Only the first touches the checkpoint, so the machines need share no disk.
     """
-    model, steps = lesson.model, len(lesson.batches)
-    parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(parameters, settings.learning_rate, fused=True)
-    state: dict[str, Any] = {"step": 0, "lowest": math.inf, "best_step": steps, "best": None}
-    if checkpoint and (saved := checkpoint.load()):
-        model.load_state_dict(saved.pop("model"))
-        optimiser.load_state_dict(saved.pop("optimiser"))
-        state = saved
+    model, steps, checkpoint = lesson.model, len(lesson.batches), checkpoint if rank() == 0 else None
+    state = as_tensors(from_first(checkpoint.load() if checkpoint else None))
+    if state:
+        model.load_state_dict(state.pop("model"))
+        if state["step"] == steps:
+            log.info("%s: reusing all %d steps.", lesson.name, steps)
+            return
         log.info("%s: resuming after step %d of %d.", lesson.name, state["step"], steps)
-    loss: torch.nn.Module = _Share(lesson)
-    if world_size() > 1:
-        loss = torch.nn.parallel.DistributedDataParallel(loss, find_unused_parameters=True)
-    warmup = max(1.0, settings.warmup_share * steps)
+    state = state or {"step": 0, "lowest": math.inf, "best_step": steps, "best": None}
+    learner = _Learner(lesson, settings, state.pop("learner", None))
     for step in progress(range(state["step"] + 1, steps + 1), lesson.name):
         # Dropout then depends on the step alone, so a resumed run repeats an unbroken one.
         torch.manual_seed(hash((seed, step, rank())))
-        optimiser.param_groups[0]["lr"] = settings.learning_rate * min(step / warmup, 1 - (step - 1) / steps)
-        model.train()
-        loss(lesson.batches[step - 1]).backward()
-        torch.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
-        optimiser.step()
-        optimiser.zero_grad()
-        model.eval()
+        learner.step(step)
         validates = step % lesson.validate_every == 0 or step == steps
         if lesson.validation_loss and validates and (found := lesson.validation_loss()) < state["lowest"]:
             state.update(lowest=found, best_step=step, best=copy.deepcopy(model.state_dict()))
-        if checkpoint and (checkpoint.is_due or step == steps):
-            checkpoint.save(state | {"step": step, "model": model.state_dict(), "optimiser": optimiser.state_dict()})
+        if checkpoint and checkpoint.is_due and step < steps:
+            checkpoint.save(as_arrays(state | {"step": step, "model": model.state_dict(), "learner": learner.state()}))
     if state["best"] is not None:
         model.load_state_dict(state["best"])
         log.info("Kept step %d of %d, with validation loss %.4f.", state["best_step"], steps, state["lowest"])
+    if checkpoint:
+        checkpoint.save(as_arrays({"step": steps, "model": model.state_dict()}))
+
+
+class _Learner:
+    def __init__(self, lesson: Lesson, settings: Training, state: dict[str, Any] | None) -> None:
+        self.lesson, self.settings = lesson, settings
+        self.parameters = [parameter for parameter in lesson.model.parameters() if parameter.requires_grad]
+        self.optimiser = torch.optim.AdamW(self.parameters, settings.learning_rate, fused=True)
+        device = self.parameters[0].device
+        # Small gradients vanish in float16 unless the loss is scaled up, and all processes must scale alike.
+        self.scaler = torch.amp.GradScaler(device.type, enabled=any(gathered(lesson.dtype == torch.float16)))
+        if state:
+            self.optimiser.load_state_dict(state["optimiser"])
+            if state["scaler"]:
+                self.scaler.load_state_dict(state["scaler"])
+        self.loss: torch.nn.Module = _Share(lesson)
+        if world_size() > 1:
+            self.loss = torch.nn.parallel.DistributedDataParallel(
+                self.loss, process_group=gradient_group(device), find_unused_parameters=True
+            )
+
+    def step(self, step: int) -> None:
+        lesson, optimiser, scaler, steps = self.lesson, self.optimiser, self.scaler, len(self.lesson.batches)
+        warmup = max(1.0, self.settings.warmup_share * steps)
+        optimiser.param_groups[0]["lr"] = self.settings.learning_rate * min(step / warmup, 1 - (step - 1) / steps)
+        lesson.model.train()
+        scaler.scale(self.loss(lesson.batches[step - 1])).backward()
+        scaler.unscale_(optimiser)
+        torch.nn.utils.clip_grad_norm_(self.parameters, 1.0, foreach=True)
+        scaler.step(optimiser)
+        scaler.update()
+        optimiser.zero_grad()
+        lesson.model.eval()
+
+    def state(self) -> dict[str, Any]:
+        return {"optimiser": self.optimiser.state_dict(), "scaler": self.scaler.state_dict()}
 
 
 class _Share(torch.nn.Module):

@@ -1,5 +1,6 @@
 """Labels and classes as vectors, and how alike two classes are."""
 
+import json
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from matcher.encoder.neighbours import nearest_of_a_kind
 from matcher.encoder.vectors import WordVectors
 from matcher.ontology import LabelKind
 from matcher.pairs import Pairs
+from matcher.work import State
 
 # By kind of label: how much it counts in its class's vector, and how much a match through it is marked down.
 _WEIGHT = np.array([2, 1, 1, 1], np.float32)
@@ -55,6 +57,15 @@ class Encoder:
     def blend(self, meanings: Floats) -> None:
         """Mix outside knowledge of each word into its vector, before training."""
         self.words.start_from(unit(self.words.start + meanings))
+        self._encode()
+
+    def state(self) -> State:
+        """All that training changes."""
+        return {"words": self.words.state(), "rng": json.dumps(self.rng.bit_generator.state)}
+
+    def restore(self, state: State) -> None:
+        self.words.restore(state["words"])
+        self.rng.bit_generator.state = json.loads(state["rng"])
         self._encode()
 
     def _encode(self) -> None:

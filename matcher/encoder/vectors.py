@@ -23,6 +23,12 @@ class WordVectors:
         self.values: Floats = vectors * np.sqrt(idf * len(idf) / max(idf.sum(), 1e-9))[:, None]
         self._adagrad = np.full(len(vectors), 0.1, np.float32)
 
+    def state(self) -> list[Floats]:
+        return [self.start, self.values, self._adagrad]
+
+    def restore(self, state: list[Floats]) -> None:
+        self.start, self.values, self._adagrad = state
+
     def step(self, bags: Ints, group: Ints, is_negative: Mask) -> None:
         """One Adagrad step on a softmax loss over cosines.
 

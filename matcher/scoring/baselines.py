@@ -8,10 +8,10 @@ from rapidfuzz.process import cpdist
 
 from matcher.arrays import Floats, row_dots, unit
 from matcher.pairs import Pairs
-from matcher.scoring.string_match import score_the_rest
+from matcher.scoring.string_match import label_blocks, score_the_rest
 from matcher.task import Task
 
-_BLOCK = 50_000
+_BLOCK, _TEXTS = 500_000, 100_000
 
 
 def edit_similarity(task: Task, pairs: Pairs) -> Pairs:
@@ -21,10 +21,10 @@ def edit_similarity(task: Task, pairs: Pairs) -> Pairs:
 
     def score(rest: Pairs) -> Floats:
         best = np.zeros(len(rest))
-        for start in task.progress(range(0, len(rest), _BLOCK), "Comparing labels"):
-            pair, left, right = labels.cross(rest.source[start : start + _BLOCK], rest.target[start : start + _BLOCK])
+        for block in task.progress(label_blocks(labels, rest, _BLOCK), "Comparing labels"):
+            pair, left, right = labels.cross(rest.source[block], rest.target[block])
             similarity = cpdist(texts[left], texts[right], scorer=Levenshtein.normalized_similarity, workers=-1)
-            np.maximum.at(best, start + pair, similarity.astype(np.float64))
+            np.maximum.at(best, block.start + pair, similarity.astype(np.float64))
         return best
 
     return score_the_rest(pairs, "edit_similarity", score)
@@ -34,9 +34,14 @@ def embedding_cosine(task: Task, pairs: Pairs, pooling: Literal["mean", "cls"]) 
     """The cosine of class vectors, each the average of its labels' vectors from the untuned model."""
 
     def score(rest: Pairs) -> Floats:
-        owned = task.labels.matrix[: task.sides[1].stop]
-        used = np.unique(owned.indices)
-        embeddings = task.bert.embed([task.labels.texts[i] for i in used], pooling, task.progress)
-        return row_dots(unit(owned[:, used] @ embeddings), rest.source, rest.target)
+        owned = task.labels.matrix[: task.sides[1].stop].tocsc()
+        used, sums = np.flatnonzero(np.diff(owned.indptr)), None
+        for start in range(0, len(used), _TEXTS):
+            block = used[start : start + _TEXTS]
+            vectors = task.bert.embed([task.labels.texts[i] for i in block], pooling, task.progress)
+            sums = np.zeros((owned.shape[0], vectors.shape[1]), vectors.dtype) if sums is None else sums
+            owners = np.unique(owned[:, block].indices)
+            sums[owners] += owned[:, block].tocsr()[owners] @ vectors
+        return np.zeros(len(rest)) if sums is None else row_dots(unit(sums), rest.source, rest.target)
 
     return score_the_rest(pairs, f"{pooling}_embeds", score)

@@ -25,7 +25,8 @@ def bert_judge(task: Task, pairs: Pairs) -> Pairs:
         (confidence > _LEAST) & (confidence < _MOST) & (pairs["shared_labels"] == 0) & bert.knows_synonyms
     )
     doubtful = doubtful[np.argsort(np.abs(confidence[doubtful] - _IN_THE_BALANCE), kind="stable")]
-    doubtful = doubtful[: task.settings.judge.max_pairs]
+    judge = task.settings.judge
+    doubtful = doubtful[: judge.gpu_max_pairs if bert.is_on_gpu else judge.max_pairs]
     closest = task.encoder.compare(pairs.source[doubtful], pairs.target[doubtful])
     questions = [pair_keys(closest.left, closest.right), pair_keys(closest.left_name, closest.right_name)]
     distinct, which = np.unique(np.concatenate(questions), return_inverse=True)

@@ -7,8 +7,12 @@ import numpy as np
 from matcher.arrays import Floats, sigmoid
 from matcher.corpora.bertmap import build_corpora
 from matcher.pairs import Pairs, pair_keys, split_keys
-from matcher.scoring.string_match import score_the_rest
+from matcher.progress import Progress
+from matcher.scoring.string_match import label_blocks, score_the_rest
 from matcher.task import Task
+
+# Pairs of labels. Within a block each distinct pair is judged once, and its batches are of nearly one length.
+_BLOCK = 2_000_000
 
 log = logging.getLogger(__name__)
 
@@ -22,11 +26,18 @@ def classifier(task: Task, pairs: Pairs) -> Pairs:
         if not bert.knows_synonyms:
             log.warning("There are no synonyms to train on, so only classes that share a label can match.")
             return np.zeros(len(rest))
-        pair, left, right = labels.cross(rest.source, rest.target)
-        distinct, which = np.unique(pair_keys(labels.text[left], labels.text[right]), return_inverse=True)
-        log_odds = bert.judge(labels.texts, *split_keys(distinct), task.progress)
-        return np.bincount(pair, sigmoid(log_odds)[which], len(rest)) / np.maximum(
-            np.bincount(pair, None, len(rest)), 1
-        )
+        scores, blocks = np.zeros(len(rest)), label_blocks(labels, rest, _BLOCK)
+        for number, block in enumerate(blocks, 1):
+            progress = _noting(task.progress, f" ({number} of {len(blocks)})" if len(blocks) > 1 else "")
+            pair, left, right = labels.cross(rest.source[block], rest.target[block])
+            distinct, which = np.unique(pair_keys(labels.text[left], labels.text[right]), return_inverse=True)
+            synonymy = sigmoid(bert.judge(labels.texts, *split_keys(distinct), progress))[which]
+            size = block.stop - block.start
+            scores[block] = np.bincount(pair, synonymy, size) / np.maximum(np.bincount(pair, None, size), 1)
+        return scores
 
     return score_the_rest(pairs, "classifier", score)
+
+
+def _noting(progress: Progress, note: str) -> Progress:
+    return lambda steps, description: progress(steps, description + note)

@@ -8,13 +8,10 @@ from pathlib import Path
 import msgspec
 
 from alignment_format.files import InputError, check_writable, staging, write_whole
-from matcher.bert.checkpoint import Checkpoint
 from matcher.bert.model import Bert
 from matcher.ubert.settings import Pretraining
 from matcher.ubert.terminology import Terminology
-
-# What a killed write leaves behind.
-_DRAFTS = ".synomap-*"
+from matcher.work import DRAFTS, Checkpoint
 
 
 class Folder:
@@ -30,7 +27,7 @@ class Folder:
         check_writable(self.marker if self.path.exists() else self.path)
 
     def _is_empty(self) -> bool:
-        return self.path.is_dir() and all(each.match(_DRAFTS) for each in self.path.iterdir())
+        return self.path.is_dir() and all(each.match(DRAFTS) for each in self.path.iterdir())
 
     def claim(self, terminology: Terminology, passages: Sequence[str]) -> None:
         """Begin a run, or go on with one that has the same data and settings."""
@@ -54,7 +51,7 @@ class Folder:
         self.work.mkdir(exist_ok=True)
 
     def checkpoint(self, stage: str) -> Checkpoint:
-        return Checkpoint(self.work / f"{stage}.pt", self.settings.checkpoint_seconds)
+        return Checkpoint(self.work / f"{stage}.zip", self.settings.checkpoint_seconds)
 
     def finish(self, bert: Bert, documents: Mapping[str, bytes]) -> None:
         """config.json comes last: nothing loads a folder without it."""
@@ -64,6 +61,6 @@ class Folder:
                 write_whole(draft / name, content)
             for file in sorted(draft.iterdir(), key=lambda file: file.name == "config.json"):
                 file.replace(self.path / file.name)
-        for leftover in (self.work, *self.path.glob(_DRAFTS)):
+        for leftover in (self.work, *self.path.glob(DRAFTS)):
             shutil.rmtree(leftover)
         self.marker.unlink()

@@ -11,7 +11,7 @@ import torch
 
 from alignment_format.files import InputError, Location, local_path
 from matcher.bert.model import Bert
-from matcher.bert.processes import process_group, rank
+from matcher.bert.processes import process_group, rank, take_device
 from matcher.bert.training import Lesson, train
 from matcher.progress import Progress, silent
 from matcher.settings import Training
@@ -40,7 +40,8 @@ def pretrain(
     """Of several processes, the first tests and saves the model, and the others return None."""
     _check(settings, literature)
     folder = Folder(local_path(output), settings)
-    with process_group(settings.bert.device):
+    with process_group():
+        take_device(settings.bert.device)
         if rank() == 0:
             folder.check()
         bert = Bert(settings.bert.changed({"model": settings.init}), settings.seed) if settings.init else None
@@ -64,6 +65,7 @@ def pretrain(
 
         def learn(stage: str, lesson: Lesson) -> None:
             shown = progress if rank() == 0 else silent
+            lesson.dtype = bert.dtype
             train(lesson, Training(learning_rate=rate), settings.seed, shown, folder.checkpoint(stage))
             taken[stage] = len(lesson.batches)
 

@@ -6,7 +6,8 @@ import numpy as np
 import torch
 
 from matcher.arrays import Floats, Ints, row_dots, unit
-from matcher.bert.model import Bert, cross_entropy, pooled
+from matcher.bert.inference import pooled
+from matcher.bert.model import Bert, cross_entropy
 from matcher.bert.training import Lesson
 from matcher.progress import silent
 from matcher.ubert.examples import IS_SYNONYM, Examples
@@ -20,7 +21,8 @@ def synonymy_lesson(bert: Bert, examples: Examples, validation: Ints) -> Lesson:
     def loss(batch: Ints) -> torch.Tensor:
         corpus = examples.pool.corpus(batch).reshape(-1, 3)
         parts = _by_length(bert, [texts[left] + texts[right] for left, right, _ in corpus.tolist()])
-        return torch.stack([bert.loss(texts, corpus[part]) * len(part) for part in parts]).sum() / len(corpus)
+        losses = [bert.loss(bert.encode(texts, *corpus[p, :2].T), corpus[p, 2]) * len(p) for p in parts]
+        return torch.stack(losses).sum() / len(corpus)
 
     return Lesson(
         "Synonymy prediction",
@@ -38,7 +40,7 @@ def _by_length(bert: Bert, texts: list[str]) -> list[Ints]:
     The parts are of one size, because torch compiles kernels for each new shape.
     """
     order = np.argsort(np.fromiter(map(len, texts), np.int64), kind="stable")
-    return np.array_split(order, _PARTS if bert.device.type == "cpu" else 1)
+    return np.array_split(order, 1 if bert.is_on_gpu else _PARTS)
 
 
 class Siamese(torch.nn.Module):

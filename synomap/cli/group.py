@@ -1,10 +1,12 @@
 """The `synomap` command and its exit status."""
 
+import time
 from typing import Any
 
 import click
 
 from alignment_format import InputError
+from matcher.launch import LostProcessError, place_on_machine
 from matcher.memory import with_rare_garbage_collection
 from synomap.cli.benchmark import benchmark
 from synomap.cli.evaluate import evaluate
@@ -18,6 +20,8 @@ from synomap.cli.serve import serve
 from synomap.cli.synonyms import synonyms
 from synomap.terminal import show_logs
 
+_DEFERENCE_SECONDS = 5
+
 
 class _BadInput(click.ClickException):
     exit_code = 2
@@ -29,7 +33,11 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
+            if place_on_machine():  # The machine's first will likely say it, and the launcher then ends this one.
+                time.sleep(_DEFERENCE_SECONDS)
             raise _BadInput(str(error)) from error
+        except LostProcessError as error:
+            raise click.ClickException(str(error)) from error
 
 
 @click.group(

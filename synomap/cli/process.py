@@ -10,6 +10,8 @@ import threading
 import time
 from contextlib import suppress
 
+from matcher.launch import is_first
+
 _STDOUT, _STDERR = 1, 2
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF)
 _PATIENCE_SECONDS, _TIDYING_SECONDS = 0.5, 5
@@ -18,9 +20,11 @@ _stopping = threading.Lock()
 
 
 def main() -> None:
-    _stop_on_signals()
     if sys.stdout is None:  # It was closed. Writing to this fails, where Python would drop the text unnoticed.
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    _stop_on_signals()
     from synomap.cli.group import commands  # Only now, so that Ctrl-C is quiet during the imports too.
 
     try:
@@ -69,7 +73,7 @@ def _stop(number: int, frame: object) -> None:
     try:
         threading.Timer(_TIDYING_SECONDS, os._exit, [1]).start()
         with suppress(OSError):
-            os.write(_STDERR, b"\nStopped.\n")
+            os.write(_STDERR, b"\nStopped.\n" if is_first() else b"")
         _discard(_STDOUT)
         _discard(_STDERR)
         if multiprocessing := sys.modules.get("multiprocessing.process"):

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from alignment_format.files import local_path, write_whole
+from matcher.launch import in_first, is_first
 from matcher.outputs import Outputs
 from synomap import api
 from synomap.cli.options import match_options
@@ -22,10 +23,14 @@ log = logging.getLogger(__name__)
 @match_options
 def rank(source: str, target: str, pools: str, output: str, **options: Any) -> None:
     """Put the candidates of a Bio-ML ranking task in order, the best first."""
-    from alignment_format.bioml import read_queries, to_ranking
+    from alignment_format.bioml import Query, read_queries, to_ranking
     from matcher import ranking
 
-    outputs, queries = Outputs([output], [pools]), read_queries(pools)
-    ranked = ranking.rank(api.prepare(source, target, outputs, progress=progress_bar, **options), queries)
-    write_whole(local_path(output), to_ranking(ranked))
-    log.info("Wrote %d rankings to %s.", len(ranked), output)
+    def work() -> list[Query]:
+        outputs, queries = Outputs([output], [pools]), read_queries(pools)
+        return ranking.rank(api.prepare(source, target, outputs, progress=progress_bar, **options), queries)
+
+    ranked = in_first(work)
+    if is_first():
+        write_whole(local_path(output), to_ranking(ranked))
+        log.info("Wrote %d rankings to %s.", len(ranked), output)

@@ -1,0 +1,34 @@
+"""What torchrun and accelerate tell a process of its place. Asking does not import torch."""
+
+import os
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class LostProcessError(RuntimeError):
+    """Another process of the launch has died, failed or stopped answering."""
+
+
+def is_launched() -> bool:
+    """Whether this is one of several processes. Some clusters set WORLD_SIZE alone, for a job that has only one."""
+    return "RANK" in os.environ and "MASTER_ADDR" in os.environ and os.environ.get("WORLD_SIZE", "1") != "1"
+
+
+def is_first() -> bool:
+    return not is_launched() or os.environ["RANK"] == "0"
+
+
+def place_on_machine() -> int:
+    return int(os.environ.get("LOCAL_RANK", "0")) if is_launched() else 0
+
+
+def in_first(work: Callable[[], T]) -> T:
+    """The result of the work, in every process. Only the first does it, and the others help wherever it uses BERT."""
+    if not is_launched():
+        return work()
+    from matcher.bert.team import follow, lead
+
+    result: T = lead(work) if is_first() else follow()
+    return result
