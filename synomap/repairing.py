@@ -8,7 +8,9 @@ from alignment_format import Alignment, Correspondence, InputError, read_alignme
 from alignment_format.files import Location
 from alignment_format.formats import check_output
 from alignment_format.prefixes import with_prefixes_of
+from matcher.memory import with_rare_garbage_collection, without_garbage_collection
 from matcher.outputs import Outputs
+from matcher.progress import Progress, silent
 
 if TYPE_CHECKING:
     from matcher.ontology import Ontology, OntologySource
@@ -37,6 +39,7 @@ class Repaired(Alignment):
     """The classes that are unsatisfiable with no mapping at all. They still are."""
 
 
+@with_rare_garbage_collection()
 def repair(
     source: "OntologySource",
     target: "OntologySource",
@@ -44,6 +47,7 @@ def repair(
     *,
     output: Location | None = None,
     fetch_imports: bool = False,
+    progress: Progress = silent,
 ) -> Repaired:
     """Drop as little confidence as will leave no class unsatisfiable through the alignment. No row is pinned.
 
@@ -54,22 +58,26 @@ def repair(
     outputs = Outputs([None if output is None else check_output(output)], [source, target, alignment])
     given = alignment if isinstance(alignment, Alignment) else read_alignment(alignment)
     reach = Reach(network=fetch_imports)
-    left, right = (read_ontology(each, reach=reach, match_imports=True, kinds=tuple(Kind)) for each in (source, target))
+    left, right = (
+        read_ontology(each, reach=reach, match_imports=True, kinds=tuple(Kind), progress=progress)
+        for each in (source, target)
+    )
     outputs.spare([*left.imported, *right.imported])
-    result = repaired(left, right, given)
+    result = repaired(left, right, given, progress)
     if output is not None:
         write_alignment(result, output)
     return result
 
 
-def repaired(source: "Ontology", target: "Ontology", given: Alignment) -> Repaired:
+@without_garbage_collection()
+def repaired(source: "Ontology", target: "Ontology", given: Alignment, progress: Progress = silent) -> Repaired:
     from matcher.repair.diagnosis import LOGICAL, Claim
     from matcher.repair.inputs import Inputs
 
     given = with_prefixes_of(given, (*source.entities, *target.entities), source.prefixes, target.prefixes)
     inputs, rows = Inputs(source, target), {Claim(*c.cell, c.confidence): c for c in given if c.relation in LOGICAL}
     _check_strays([row for row in given if not inputs.pair(row)], given)
-    diagnosis = inputs.diagnosis(list(rows)) if inputs.axioms.can_clash else None
+    diagnosis = inputs.diagnosis(list(rows), progress) if inputs.axioms.can_clash else None
     reasons = diagnosis.repair()[0].values() if diagnosis else ()
     gone = {rows[reason.mapping].cell for reason in reasons}
     result = Repaired(

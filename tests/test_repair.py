@@ -168,6 +168,22 @@ def test_random_ontologies_against_elk(tmp_path, seed):
         assert each.unsatisfiable in unsatisfiable(*files, [each.mapping, *each.others]) - before
 
 
+@pytest.mark.parametrize("seed", range(25))
+def test_the_way_for_large_ontologies_is_as_thorough(tmp_path, monkeypatch, seed):
+    rng, shown = random.Random(seed), []
+    files = [random_ontology(rng, tmp_path / name) for name in ("a.ofn", "b.ofn")]
+    given = Alignment(row(*rng.choices("ABCDEFXY", k=2), rng.choice("====<>"), rng.random()) for _ in range(7))
+    with monkeypatch.context() as patch:
+        patch.setattr("matcher.repair.diagnosis._LARGE", 0)
+        patch.setattr("matcher.repair.diagnosis._PREVIEWS", (1, 3))
+        result = synomap.repair(*files, given, progress=lambda steps, name: shown.append(name) or steps)
+    assert "Repairing" in shown
+    assert result.unsatisfiable == synomap.repair(*files, given).unsatisfiable
+    assert not synomap.repair(*files, result).unsatisfiable
+    for each in result.dropped:
+        assert synomap.repair(*files, Alignment([*result, each.mapping])).unsatisfiable
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_a_small_cover_is_the_lightest_of_all(seed):
     rng = random.Random(seed)

@@ -1,7 +1,7 @@
 """The sets of mappings that make a class unsatisfiable."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
@@ -28,17 +28,15 @@ class Clash(NamedTuple):
 class Check:
     """One look at some nodes of a merged theory. It is good until the mappings in force change."""
 
-    def __init__(self, merged: Merged, with_rules: bool, after: "Check | None" = None) -> None:
-        """It looks at every node that could clash or, `after` another look, only at what clashed then."""
-        nodes = after.clashing if after else merged.suspects(with_rules)
-        if after and len(nodes) > len(merged.theory.names) * _MANY:
-            nodes = list(filter(set(nodes).__contains__, merged.suspects(with_rules)))
+    def __init__(
+        self, merged: Merged, with_rules: bool, nodes: Iterable[int], groups: Iterable[tuple[int, ...]]
+    ) -> None:
+        """It finds where `nodes` and their ancestors lie under two classes of one of the disjoint `groups`."""
         module = merged.module(nodes, with_rules)
         self._merged, self._with_rules = merged, with_rules
         self._reasoner = Reasoner(merged.theory, module, with_rules)
         self._clashes: dict[tuple[int, int], list[int]] = defaultdict(list)
         """The nodes under each pair of disjoint classes."""
-        groups = after.groups if after else merged.theory.disjoint
         self.groups: list[tuple[int, ...]] = [group for group in groups if self._find_clashes(group, module)]
         """Those that have a clash."""
 
@@ -46,8 +44,16 @@ class Check:
     def clashing(self) -> list[int]:
         return [node for nodes in self._clashes.values() for node in nodes]
 
-    def unsatisfiable(self) -> set[int]:
-        return set(filter(self._merged.theory.is_named, self._spread([(node, NO_SUPPORT) for node in self.clashing])))
+    def again(self) -> "Check":
+        """With the mappings that are in force now, at only what clashed."""
+        merged, nodes = self._merged, self.clashing
+        if len(nodes) > len(merged.theory.names) * _MANY:
+            nodes = list(filter(set(nodes).__contains__, merged.suspects(self._with_rules)))
+        return Check(merged, self._with_rules, nodes, self.groups)
+
+    def unsatisfiable(self) -> Iterable[int]:
+        """The nodes that clash, and all that follow them, whether it looked at those or not."""
+        return self._spread([(node, NO_SUPPORT) for node in dict.fromkeys(self.clashing)]).keys()
 
     def conflicts(self, counted: Set[int]) -> dict[MappingSet, Clash]:
         """At least one if a `counted` class is unsatisfiable, and usually many."""

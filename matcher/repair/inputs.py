@@ -10,6 +10,7 @@ from matcher.ontology.model import join
 from matcher.ontology.statements import Axioms
 from matcher.output import name_of
 from matcher.pairs import Conflict
+from matcher.progress import Progress, silent
 from matcher.repair.diagnosis import Claim, Diagnosis, Reason
 
 
@@ -26,8 +27,8 @@ class Inputs:
     def axioms(self) -> Axioms:
         return self._both.axioms
 
-    def diagnosis(self, mappings: Sequence[Claim]) -> Diagnosis:
-        return Diagnosis(self.axioms, mappings, self._depth)
+    def diagnosis(self, mappings: Sequence[Claim], progress: Progress = silent) -> Diagnosis:
+        return Diagnosis(self.axioms, mappings, self._depth, progress)
 
     def pair(self, row: Claim | Correspondence) -> tuple[int, int] | None:
         """The source and target entities that a row joins, whichever it names first."""

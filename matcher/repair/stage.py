@@ -29,7 +29,7 @@ def repair(task: Task, pairs: Pairs) -> Pairs:
     rows = [Claim(iris[s], iris[t], EQUIVALENT, c) for s, t, c in zip(*columns, strict=True)]
     decisions = (row for row in known.given.rows if row.is_mapping and row.relation in LOGICAL and is_decision(row))
     rows += {row.cell: Claim(*row.cell, row.confidence) for row in decisions if inputs.pair(row)}.values()
-    dropped, contradictions = inputs.diagnosis(rows).repair(pinned=set(range(len(places), len(rows))))
+    dropped, contradictions = inputs.diagnosis(rows, task.progress).repair(pinned=set(range(len(places), len(rows))))
     if dropped:
         log.info("Dropped %d mappings that would make classes unsatisfiable.", len(dropped))
     for reason in contradictions[:_MOST_WARNINGS]:

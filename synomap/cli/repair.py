@@ -7,6 +7,7 @@ import click
 
 from alignment_format import Correspondence
 from synomap import repairing
+from synomap.terminal import progress_bar
 
 
 @click.command()
@@ -18,7 +19,9 @@ from synomap import repairing
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with IRIs.")
 def repair(source: str, target: str, alignment: str, output: str, fetch_imports: bool, as_json: bool) -> None:
     """Drop the mappings of any system's alignment that make classes unsatisfiable, and say why."""
-    result = repairing.repair(source, target, alignment, output=output, fetch_imports=fetch_imports)
+    result = repairing.repair(
+        source, target, alignment, output=output, fetch_imports=fetch_imports, progress=progress_bar
+    )
     click.echo(json.dumps(_findings(result)) if as_json else _account(result))
 
 
