@@ -30,7 +30,7 @@ USUAL = {
 
 _PREFIX = re.compile(r"[A-Za-z][A-Za-z0-9_.-]*")
 # Validators drop a row whose CURIE has any other character, so those become part of the namespace.
-_NOT_LOCAL = re.compile(r"[^A-Za-z0-9_.~!$&'()*+,;=@/%-]|%(?![0-9A-Fa-f]{2})")
+_UP_TO_LOCAL = re.compile(r".*(?:[^A-Za-z0-9_.~!$&'()*+,;=@/%-]|%(?![0-9A-Fa-f]{2}))", re.DOTALL)
 _OBO_ID = re.compile(re.escape(OBO) + r"([A-Za-z][A-Za-z0-9]*)_(?=.)")
 _CODE = re.compile(r"([A-Z][A-Za-z]*)_(?=[A-Z]?\d{4,}$)")
 
@@ -41,6 +41,7 @@ class Prefixes:
     def __init__(self, *tables: Mapping[str, str]) -> None:
         self.used: dict[str, str] = {}
         self._prefix: dict[str, str] = {}
+        self._curies: dict[str, str] = {}
         self._taken: set[str] = set()
         self._numbers = count(2)
         for table in (BUILT_IN, *tables, USUAL):
@@ -51,6 +52,11 @@ class Prefixes:
         self._lengths = sorted({len(namespace) for namespace in self._prefix}, reverse=True)
 
     def curie(self, iri: str) -> str:
+        if iri not in self._curies:
+            self._curies[iri] = self._shortened(iri)
+        return self._curies[iri]
+
+    def _shortened(self, iri: str) -> str:
         namespace, suggestion = self._split(iri)
         if namespace not in self._prefix:
             prefix = suggestion
@@ -63,7 +69,7 @@ class Prefixes:
 
     def _split(self, iri: str) -> tuple[str, str]:
         """The IRI's namespace, and a name for it."""
-        least = max((odd.end() for odd in _NOT_LOCAL.finditer(iri)), default=1)
+        least = odd.end() if (odd := _UP_TO_LOCAL.match(iri)) else 1
         known = next((n for n in self._lengths if least <= n < len(iri) and iri[:n] in self._prefix), 0)
         if (obo := _OBO_ID.match(iri)) and obo.end() >= max(least, known):
             return obo[0], obo[1]
@@ -72,6 +78,8 @@ class Prefixes:
         end = max(least, *(iri.rfind(mark, 0, -1) + 1 for mark in "/:"))
         if code := _CODE.match(iri, end):
             return iri[: code.end()], code[1]
+        if iri[:end] in self._prefix:
+            return iri[:end], ""
         path = re.sub(r"^\w+://(www\.)?|\.(owl|rdf|ttl|org|com|net)\b", "", iri[:end].partition("#")[0])
         return iri[:end], ["ns", *re.findall(r"[A-Za-z][A-Za-z0-9_]*", path)][-1]
 

@@ -6,6 +6,8 @@ It is handled as XML, not as RDF: MELT's parser wants one fixed shape, and most 
 import re
 from collections.abc import Iterator
 from html import escape
+from io import BytesIO
+from sys import intern
 from typing import BinaryIO
 from urllib.parse import quote
 
@@ -30,7 +32,9 @@ _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 def to_rdfxml(alignment: Alignment) -> bytes:
     """The document, in UTF-8. It suits MELT's parser and is valid RDF."""
-    return "".join(f"{line}\n" for line in _lines(alignment)).encode()
+    document = BytesIO()  # A list of the lines would take several times the memory.
+    document.writelines(f"{line}\n".encode() for line in _lines(alignment))
+    return document.getvalue()
 
 
 def _lines(alignment: Alignment) -> Iterator[str]:
@@ -68,15 +72,21 @@ def _text(value: str) -> str:
 
 def from_rdfxml(stream: BinaryIO, name: str) -> Alignment:
     """Read a document, called `name` in errors."""
+    tags, rows = (f"{{{ALIGN}}}Cell", f"{{{ALIGN}#}}Cell"), []
+    parser = etree.XMLPullParser(("end",), tag=tags, resolve_entities="internal", remove_comments=True)
     try:
-        tree = etree.parse(stream, etree.XMLParser(resolve_entities="internal", remove_comments=True))
+        while chunk := stream.read(1 << 18):
+            parser.feed(chunk)
+            for _, cell in parser.read_events():
+                rows.append(_correspondence(cell, name))
+                cell.clear()  # The whole tree would take several times the file's size.
+        tree = parser.close()
     except etree.XMLSyntaxError as error:
         raise InputError(f"{name} is not well-formed XML: {error.msg}. Give a whole alignment in RDF/XML.") from error
     root = next(tree.iter(f"{{{ALIGN}}}Alignment", f"{{{ALIGN}#}}Alignment"), None)
     if root is None:
         raise InputError(f"{name} has no Alignment element in the namespace {ALIGN}. Give an Alignment API file.")
-    cells = tree.iter(f"{{{ALIGN}}}Cell", f"{{{ALIGN}#}}Cell")
-    return Alignment((_correspondence(c, name) for c in cells), _ontology(root, "onto1"), _ontology(root, "onto2"))
+    return Alignment(rows, _ontology(root, "onto1"), _ontology(root, "onto2"))
 
 
 def _ontology(root: etree._Element, tag: str) -> str:
@@ -90,7 +100,7 @@ def _correspondence(cell: etree._Element, name: str) -> Correspondence:
     for child in cell.iterchildren("*"):
         tag, text = str(child.tag), (child.text or "").strip()
         if score := _SCORE.fullmatch(tag):
-            scores[score[1]] = parse_number(text, where)
+            scores[intern(score[1])] = parse_number(text, where)
         elif tag.startswith((f"{{{ALIGN}", f"{{{SSSOM}", f"{{{MELT}")):
             key = tag.partition("}")[2]
             iris[key], texts[key] = child.get(f"{{{RDF}}}resource"), text

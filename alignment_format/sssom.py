@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from importlib import metadata
-from typing import Any, NamedTuple
+from sys import intern
+from typing import Any
 from urllib.parse import quote, unquote
 
 import yaml
@@ -43,11 +44,24 @@ _IRI = re.compile(r"[A-Za-z][\w+.-]*://|(?:urn|file|tag|mailto):")
 _NO_TERM_SPELLINGS = {"sssom:NoMapping": NO_TERM}
 
 
-class Sheet(NamedTuple):
-    header: str
-    columns: list[str]
-    rows: list[list[str]]
-    """In the order in which they were given."""
+class Sheet:
+    """Turns the given rows into text, one at a time."""
+
+    def __init__(self, alignment: Alignment, rows: Iterable[Correspondence]) -> None:
+        self.prefixes = prefixes_for(alignment)
+        self.columns = list(dict.fromkeys([*COLUMNS, *(name for c in rows for name in c.columns)]))
+        self._alignment, self._curies = alignment, set[str]()
+
+    def line(self, c: Correspondence) -> list[str]:
+        cells = _cells(c, self.prefixes)
+        self._curies.update(filter(None, map(cells.get, ("predicate_id", "author_id", "reviewer_id", "creator_id"))))
+        return [cells.get(name, "") for name in self.columns]
+
+    def header(self) -> str:
+        """With the column names. It declares the prefixes of the lines so far, so ask for it last."""
+        named = {curie.partition(":")[0] for cell in self._curies for curie in cell.split("|")}
+        usual = {prefix: USUAL[prefix] for prefix in named & USUAL.keys()}
+        return _header(self._alignment, self.prefixes, usual) + table_text([self.columns])
 
 
 def row_order(c: Correspondence) -> tuple[str, str, str, bool]:
@@ -56,26 +70,14 @@ def row_order(c: Correspondence) -> tuple[str, str, str, bool]:
 
 def to_sssom(alignment: Alignment) -> bytes:
     """Every row, rejections included, in order of IRI."""
-    header, columns, rows = to_sheet(alignment, sorted(alignment.rows, key=row_order), prefixes_for(alignment))
-    return (header + table_text([columns, *rows])).encode()
+    rows = sorted(alignment.rows, key=row_order)
+    sheet = Sheet(alignment, rows)
+    body = table_text(map(sheet.line, rows)).encode()
+    return sheet.header().encode() + body
 
 
 def prefixes_for(alignment: Alignment) -> Prefixes:
     return Prefixes(alignment.metadata.get("curie_map", {}), alignment.prefixes)
-
-
-def to_sheet(alignment: Alignment, rows: Iterable[Correspondence], prefixes: Prefixes) -> Sheet:
-    """The rows as text, under the alignment's header."""
-    cells = [_cells(c, prefixes) for c in rows]
-    columns = list(dict.fromkeys([*COLUMNS, *(name for row in cells for name in row)]))
-    named = {
-        curie.partition(":")[0]
-        for row in cells
-        for name in ("predicate_id", "author_id", "reviewer_id", "creator_id")
-        for curie in row.get(name, "").split("|")
-    }
-    header = _header(alignment, prefixes, {prefix: USUAL[prefix] for prefix in named & USUAL.keys()})
-    return Sheet(header, columns, [[row.get(name, "") for name in columns] for row in cells])
 
 
 def _cells(c: Correspondence, prefixes: Prefixes) -> dict[str, str]:
@@ -95,9 +97,14 @@ def _cells(c: Correspondence, prefixes: Prefixes) -> dict[str, str]:
         "mapping_tool": c.tool or "",
         "mapping_tool_version": c.columns.get("mapping_tool_version") or (_version() if c.tool == TOOL else ""),
         **dict(zip(_EXTENSIONS, c.matched or (), strict=False)),
-        # Two decimals, so that a slight change in the inputs does not change every score.
-        **({"scores": "|".join(f"{name}={round(x, 2) + 0:g}" for name, x in c.scores.items())} if c.scores else {}),
+        **({"scores": "|".join([f"{name}={_short(x)}" for name, x in c.scores.items()])} if c.scores else {}),
     }
+
+
+def _short(score: float) -> str:
+    """Two decimals, so that a slight change in the inputs does not change every score."""
+    text = f"{score:.2f}".rstrip("0").rstrip(".")
+    return "0" if text == "-0" else text
 
 
 def decision_cells(relation: str, negated: bool = False) -> dict[str, str]:
@@ -192,7 +199,7 @@ def _correspondence(source: str, target: str, row: dict[str, str], where: str) -
         target,
         relation,
         parse_number(row.pop("confidence", "1"), where, decimal_comma=True),
-        {name: float(score) for name, _, score in (each.partition("=") for each in scores if each)},
+        {intern(name): float(score) for name, _, score in (each.partition("=") for each in scores if each)},
         TOOL if tool.lower() == TOOL else tool or None,
         is_curated(row.get("mapping_justification") or row.get("match_type", "")),
         negated=bool(modifier),

@@ -30,7 +30,7 @@ def reviewed(explanation: Explanation, reference: Reference, budget: int, picks:
     rows = review_rows(explanation, np.arange(len(explanation.pairs)))
     pair = {row.place: row.correspondence for row in rows}
     is_right: dict[int | None, bool] = {}
-    for place in islice((each for each in explanation.queue().tolist() if each not in is_right), budget):
+    for place in islice((each for each in explanation.queue.tolist() if each not in is_right), budget):
         if reference.counts(pair[place]):
             is_right[place] = pair[place].cell in reference.expected
             if picks and not is_right[place]:

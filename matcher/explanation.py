@@ -7,17 +7,17 @@ from functools import cached_property
 
 import numpy as np
 
-from matcher.arrays import Floats, Ints, Mask, first_in_group
+from matcher.arrays import Floats, Ints, Mask, first_in_group, logit
 from matcher.known import is_decision, is_rejection
 from matcher.output import name_of
-from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys
-from matcher.run import Run
-from matcher.task import same_entities
+from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys, split_keys
+from matcher.run import Run, places_of
 
 RUNNERS_UP = 3
 """For each of a pair's two entities."""
 # In log-odds from the threshold: how far below it a pair is still a near miss.
 _NEAR = 3.0
+_SUREST = 1 - 2e-7
 _RELATIONS = {"<": "the target is broader", ">": "the target is narrower"}
 
 
@@ -34,22 +34,28 @@ class Outcome(StrEnum):
     """Rejected, given another relation, or of an entity that was decided to have no partner."""
 
 
+_OUTCOMES = list(Outcome)
+
+
 class Explanation:
     """A pair is known by its place in `pairs`: all that were scored, and all that the input alignment names."""
 
     def __init__(self, run: Run) -> None:
         self.run, known, pairs = run, run.task.known, run.scored
-        for given in (known.accepted, known.refused, known.hints):
-            pairs = pairs.including(given.source, given.target)
+        given = np.concatenate([each.keys for each in (known.accepted, known.refused, known.hints)])
+        if (places_of(given, pairs.keys) < 0).any():
+            pairs = pairs.including(*split_keys(given))
         self.pairs = pairs
         # An IRI that both inputs have counts as accepted, but nobody decided that.
-        is_shared = np.isin(pairs.keys, same_entities(run.task.source, run.task.target).keys)
+        is_shared = np.isin(pairs.keys, run.task.same.keys)
         self.accepted: Mask = np.isin(pairs.keys, known.accepted.keys) & ~is_shared
-        self.refused: Mask = known.rules_out(pairs, run.task.classes.entities) & ~self.accepted
+        self.refused: Mask = known.rules_out(pairs) & ~self.accepted
         self.proposed: Mask = np.isin(pairs.keys, run.kept.keys) & ~self.accepted & ~self.refused
         self.is_open: Mask = run.task.matchable[pairs.source] & run.task.matchable[pairs.target] & ~self.refused
         """Neither refused nor context, so it can be offered to a curator."""
-        self.confidence: Floats = np.where(self.accepted, 1, np.nan_to_num(pairs[CONFIDENCE]) * ~self.refused)
+        scored = np.nan_to_num(pairs[CONFIDENCE]).astype(np.float64)
+        self.confidence: Floats = np.where(self.accepted, 1, scored * ~self.refused)
+        self._names: dict[int, str] = {}
         self._keys = pairs.keys
         self.conflicts: dict[int, list[Conflict]] = defaultdict(list)
         for conflict in run.conflicts:
@@ -75,10 +81,11 @@ class Explanation:
             ]
         return found
 
+    @cached_property
     def queue(self) -> Ints:
         """The proposals and near misses, the most doubtful first: the nearest to the threshold, on either side."""
-        distance = np.abs(_log_odds(self.confidence) - _log_odds(np.array(self.run.threshold)))
-        in_conflict = np.isin(np.arange(len(distance)), list(self.conflicts))
+        distance = np.abs(logit(self.confidence, _SUREST) - logit(np.array(self.run.threshold), _SUREST))
+        in_conflict = self._marking(list(self.conflicts))
         near = (self.confidence > 0) & (self.confidence < self.run.threshold) & (distance < _NEAR)
         was_hinted = np.isin(self._keys, self.run.task.known.hints.keys)
         places = np.flatnonzero((self.proposed | near | in_conflict | was_hinted) & ~self.accepted & self.is_open)
@@ -87,23 +94,36 @@ class Explanation:
         return places[np.argsort(distance[places], kind="stable")]
 
     def outcome(self, place: int) -> Outcome:
-        if self.accepted[place] or self.proposed[place]:
-            return Outcome.ACCEPTED if self.accepted[place] else Outcome.KEPT
-        if self.refused[place]:
-            return Outcome.REFUSED
-        if not self.is_open[place]:
-            return Outcome.CONTEXT
-        if place in self.conflicts:
-            return Outcome.CONFLICT
-        if np.isnan(self.pairs[CONFIDENCE][place]):
-            return Outcome.DROPPED
-        if self._rivals(place):
-            return Outcome.RIVAL
-        return Outcome.THRESHOLD if self.confidence[place] < self.run.threshold else Outcome.DROPPED
+        return _OUTCOMES[self._outcomes.item(place)]
+
+    @cached_property
+    def _outcomes(self) -> Ints:
+        """The first that applies."""
+        applies = {
+            Outcome.ACCEPTED: self.accepted,
+            Outcome.KEPT: self.proposed,
+            Outcome.REFUSED: self.refused,
+            Outcome.CONTEXT: ~self.is_open,
+            Outcome.CONFLICT: self._marking(list(self.conflicts)),
+            Outcome.DROPPED: np.isnan(self.pairs[CONFIDENCE]),
+            Outcome.RIVAL: np.logical_or(*map(self._has_rival, (self.pairs.source, self.pairs.target))),
+            Outcome.THRESHOLD: self.confidence < self.run.threshold,
+        }
+        codes = [np.int8(_OUTCOMES.index(each)) for each in applies]
+        return np.select(list(applies.values()), codes, np.int8(_OUTCOMES.index(Outcome.DROPPED)))
+
+    def _has_rival(self, entities: Ints) -> Mask:
+        holders = self._best[entities]
+        return (holders >= 0) & (self.confidence[holders] >= self.confidence)
+
+    def _marking(self, places: Ints | list[int]) -> Mask:
+        marked = np.zeros(len(self.pairs), bool)
+        marked[places] = True
+        return marked
 
     def reason(self, place: int) -> str:
         """In a sentence or two."""
-        own, needed = (f"{x:.{self.digits}f}" for x in (self.confidence[place], self.run.threshold))
+        own, needed = self._rounded(self.confidence.item(place)), self._rounded(self.run.threshold)
         conflicts = "".join(f" {self.describe(each)}" for each in self.conflicts.get(place, ()))
         match self.outcome(place):
             case Outcome.ACCEPTED:
@@ -129,7 +149,7 @@ class Explanation:
             case _ if np.isnan(self.pairs[CONFIDENCE][place]):
                 return "Lost: the input alignment suggests it, but it was never a candidate."
             case _:
-                return f"Lost: the stage {self.run.dropped_by(int(self._keys[place]))} dropped it."
+                return f"Lost: the stage {self.run.dropped_by(*self._ends(place))} dropped it."
 
     def accepted_instead(self, place: int) -> list[int]:
         """The accepted pairs that share an entity with this one."""
@@ -144,23 +164,23 @@ class Explanation:
 
     def name(self, entity: int) -> str:
         """With the end of its IRI, if its ontology has a namesake."""
-        task = self.run.task
-        name, iri = name_of(task.classes.labels[entity]), task.classes.entities[entity]
-        has_namesake = name and self._name_counts[int(entity >= len(task.source))][name] > 1
-        return f"“{name}” ({re.split('[#/]', iri)[-1]})" if has_namesake else f"“{name or iri}”"
+        if entity not in self._names:
+            task = self.run.task
+            name, iri = name_of(task.classes.labels[entity]), task.classes.entities[entity]
+            has_namesake = name and self._name_counts[int(entity >= len(task.source))][name] > 1
+            self._names[entity] = f"“{name}” ({re.split('[#/]', iri)[-1]})" if has_namesake else f"“{name or iri}”"
+        return self._names[entity]
 
     @cached_property
     def _name_counts(self) -> list[Counter[str]]:
         return [Counter(map(name_of, each.labels)) for each in (self.run.task.source, self.run.task.target)]
 
     def pair_name(self, place: int) -> str:
-        return f"{self.name(self.pairs.source[place])} = {self.name(self.pairs.target[place])}"
+        return " = ".join(map(self.name, self._ends(place)))
 
     def subset(self, places: Ints) -> Pairs:
         """In the order of `pairs`, whatever that of `places`."""
-        return self.pairs.where(np.isin(np.arange(len(self.pairs)), places)).scored(
-            **{CONFIDENCE: self.confidence[np.unique(places)]}
-        )
+        return self.pairs.scored(**{CONFIDENCE: self.confidence}).where(self._marking(places))
 
     @cached_property
     def digits(self) -> int:
@@ -168,13 +188,19 @@ class Explanation:
         return 4 if self.run.threshold > 0.98 else 3
 
     def _standing(self, place: int) -> str:
-        return "accepted" if self.accepted[place] else f"{self.confidence[place]:.{self.digits}f}"
+        return "accepted" if self.accepted[place] else self._rounded(self.confidence.item(place))
+
+    def _rounded(self, confidence: float) -> str:
+        return f"{confidence:.{self.digits}f}"
+
+    def _ends(self, place: int) -> tuple[int, int]:
+        return self.pairs.source.item(place), self.pairs.target.item(place)
 
     def _rivals(self, place: int) -> list[int]:
         return [rival for rival in self._holders(place) if self.confidence[rival] >= self.confidence[place]]
 
     def _holders(self, place: int) -> list[int]:
-        holders = (int(self._best[classes[place]]) for classes in (self.pairs.source, self.pairs.target))
+        holders = map(self._best.item, self._ends(place))
         return [holder for holder in holders if holder not in (-1, place)]
 
     @cached_property
@@ -201,9 +227,3 @@ class Explanation:
         }
         rejected = {row.cell[:2]: "rejected it" for row in rows if is_rejection(row)}
         return rejected | {pair: f"decided that {relation}" for pair, relation in related.items()}
-
-
-def _log_odds(probability: Floats) -> Floats:
-    clipped = np.clip(probability, 1e-7, 1 - 1e-7)
-    log_odds: Floats = np.log(clipped / (1 - clipped))
-    return log_odds

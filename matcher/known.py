@@ -9,7 +9,7 @@ import numpy as np
 from alignment_format.files import InputError
 from alignment_format.model import EQUIVALENT, INCOMPATIBLE, NO_TERM, TOOL, UNDECIDED, Alignment, Correspondence
 from alignment_format.prefixes import with_prefixes_of
-from matcher.arrays import Mask
+from matcher.arrays import Ints, Mask
 from matcher.ontology import Ontology
 from matcher.pairs import CONFIDENCE, Pairs
 
@@ -42,7 +42,7 @@ class Known:
     """The whole input alignment, with each row turned to name its source entity first."""
     vanished: tuple[Correspondence, ...] = ()
     """Decisions about entities that the inputs do not have."""
-    partnerless: frozenset[str] = frozenset()
+    partnerless: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     """Entities that were decided to have no equivalent."""
 
     @property
@@ -50,10 +50,10 @@ class Known:
         """1 if all decisions are acceptances, as with given mappings; 0 if a quarter are refusals, as in a review."""
         return max(0, len(self.accepted) - 3 * len(self.refused)) / max(1, len(self.accepted) + len(self.refused))
 
-    def rules_out(self, pairs: Pairs, entities: tuple[str, ...]) -> Mask:
+    def rules_out(self, pairs: Pairs) -> Mask:
         """The pairs that must not be proposed."""
-        alone = [i for i, iri in enumerate(entities) if iri in self.partnerless] if self.partnerless else []
-        return np.isin(pairs.keys, self.refused.keys) | np.isin(pairs.source, alone) | np.isin(pairs.target, alone)
+        is_alone = np.isin(pairs.source, self.partnerless) | np.isin(pairs.target, self.partnerless)
+        return is_alone | np.isin(pairs.keys, self.refused.keys)
 
 
 def is_decision(row: Correspondence) -> bool:
@@ -106,6 +106,7 @@ def known_mappings(alignment: Alignment, source: Ontology, target: Ontology) -> 
     refused = table([row for row in decisions if (row.relation == EQUIVALENT) == row.negated])
     unreviewed = [row for row in rows if not is_decision(row) and row.relation == EQUIVALENT]
     hints = table(unreviewed)
+    alone = [iri for row in lone if row.relation == EQUIVALENT and not row.negated for iri in row.cell[:2]]
     return Known(
         accepted=accepted,
         refused=refused.where(~np.isin(refused.keys, accepted.keys)),
@@ -114,9 +115,7 @@ def known_mappings(alignment: Alignment, source: Ontology, target: Ontology) -> 
         pinned=tuple(pinned),
         given=Alignment(turned, metadata=header),
         vanished=tuple(row for row in strays if is_decision(row)),
-        partnerless=frozenset(
-            iri for row in lone if row.relation == EQUIVALENT and not row.negated for iri in row.cell[:2]
-        ),
+        partnerless=np.array([side[iri] for side in (left, right) for iri in alone if iri in side], np.int64),
     )
 
 

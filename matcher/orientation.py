@@ -16,11 +16,14 @@ def mirrored_task(task: Task) -> Task:
     accepted, refused, hints, proposed = (
         mirrored_pairs(task, each) for each in (known.accepted, known.refused, known.hints, known.proposed)
     )
+    alone = (known.partnerless + len(task.target)) % task.sides[1].stop
     return replace(
         task,
         source=task.target,
         target=task.source,
-        known=replace(known, accepted=accepted, refused=refused, hints=hints, proposed=proposed, pinned=()),
+        known=replace(
+            known, accepted=accepted, refused=refused, hints=hints, proposed=proposed, pinned=(), partnerless=alone
+        ),
         validation=mirrored_pairs(task, task.validation),
     )
 

@@ -1,7 +1,7 @@
 """From selected pairs to the alignment that the user gets."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -11,11 +11,13 @@ from alignment_format.model import EQUIVALENT, TOOL
 from matcher.known import is_decision
 from matcher.ontology import Label, LabelKind
 from matcher.pairs import CONFIDENCE, Pairs
+from matcher.progress import blocks
 from matcher.run import Run, Trace
 from matcher.task import Task
 
 # Enough to tell apart the thresholds near 1 that BERTMap needs.
 _DIGITS = 6
+_BLOCK = 20_000
 # Columns that say how a row came about, and so do not pass from a hint to the proposal that takes its place.
 _PROVENANCE = ("predicate_id", "mapping_justification", "mapping_tool_id", "mapping_tool_version")
 
@@ -23,7 +25,7 @@ _PROVENANCE = ("predicate_id", "mapping_justification", "mapping_tool_id", "mapp
 def alignment_of(run: Run) -> Alignment:
     """The user's decisions and the proposed mappings, in order of IRI."""
     task = run.task
-    decided = task.known.rules_out(run.kept, task.classes.entities) | np.isin(run.kept.keys, task.known.accepted.keys)
+    decided = task.known.rules_out(run.kept) | np.isin(run.kept.keys, task.known.accepted.keys)
     proposed = proposals(run, run.kept.where(~decided))
     return with_header(task, sorted([*with_current_names(task, task.known.pinned), *proposed], key=lambda c: c.cell))
 
@@ -40,9 +42,16 @@ def with_header(task: Task, rows: Iterable[Correspondence]) -> Alignment:
 
 def proposals(run: Run, pairs: Pairs) -> list[Correspondence]:
     """Each pair with its evidence, and with what a curator noted on it in the input alignment."""
-    iris, labels = run.task.classes.entities, run.task.classes.labels
     hints = (row for row in run.task.known.given if row.relation == EQUIVALENT and not is_decision(row))
-    noted = {row.cell[:2]: notes(row) for row in hints}
+    noted, found = {row.cell[:2]: notes(row) for row in hints}, []
+    for block in blocks(len(pairs), _BLOCK, run.task.progress, "Gathering evidence"):
+        scores = {name: column[block] for name, column in pairs.scores.items()}
+        found += _proposals(run, Pairs(pairs.source[block], pairs.target[block], scores), noted)
+    return found
+
+
+def _proposals(run: Run, pairs: Pairs, noted: Mapping[tuple[str, str], Mapping[str, str]]) -> list[Correspondence]:
+    iris, labels = run.task.classes.entities, run.task.classes.labels
     stages = [name for name in pairs.scores if name != CONFIDENCE]
     table = np.column_stack([pairs[name] for name in (CONFIDENCE, *stages)]).astype(np.float64).round(_DIGITS).tolist()
     return [

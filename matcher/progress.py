@@ -1,6 +1,6 @@
 """How long loops report to whoever is watching."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -13,3 +13,9 @@ class Progress(Protocol):
 
 def silent(steps: Sequence[T], description: str, /) -> Iterable[T]:
     return steps
+
+
+def blocks(count: int, size: int, progress: Progress, description: str) -> Iterator[slice]:
+    """Slices that cover `count` items. A single one is not worth reporting."""
+    starts = range(0, count, size)
+    return (slice(start, start + size) for start in (progress(starts, description) if count > size else starts))

@@ -35,9 +35,7 @@ def rank(task: Task, queries: Sequence[Query]) -> list[Query]:
         )
     pool = Pairs().including(source[known], target[known])
     score = _by_cascade(task, pool) if "nearest" in task.settings.stages else _by_scorer(task, pool)
-    score += 10 * np.isin(pool.keys, task.known.accepted.keys) - score * task.known.rules_out(
-        pool, task.classes.entities
-    )
+    score += 10 * np.isin(pool.keys, task.known.accepted.keys) - score * task.known.rules_out(pool)
     scores = np.full(len(known), _UNKNOWN)
     scores[known] = score[np.searchsorted(pool.keys, pair_keys(source[known], target[known]))]
     each = iter(scores.tolist())

@@ -1,13 +1,13 @@
 """A finished run: what was scored, what was kept, and which stage dropped the rest."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
 
 import numpy as np
 
 from matcher.arrays import Floats, Ints, best_in_runs
 from matcher.orientation import mirrored_pairs
-from matcher.pairs import CONFIDENCE, Conflict, Pairs
+from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys
 from matcher.refinement.threshold import chosen_threshold
 from matcher.task import Task
 
@@ -43,28 +43,27 @@ class Run:
     trace: Trace
 
     @cached_property
-    def selections(self) -> list[tuple[str, Pairs]]:
-        return [
-            (stage, mirrored_pairs(self.trace.task, pairs) if self._is_mirrored else pairs)
-            for stage, pairs in self.trace.selections
-        ]
-
-    @cached_property
     def scored(self) -> Pairs:
         """Every pair that got a confidence, kept or not, with its last scores."""
-        scored = Pairs(scores={CONFIDENCE: np.empty(0)})
-        for pairs in (*(pairs for _, pairs in self.selections), self.kept):
-            scored = scored.including(pairs.source, pairs.target, **pairs.scores)
-        return scored
+        kept = mirrored_pairs(self.task, self.kept) if self._is_mirrored else self.kept
+        tables = [pairs for _, pairs in self.trace.selections] or [Pairs(scores={CONFIDENCE: np.empty(0)})]
+        scored = reduce(_overlaid, (*tables, kept))
+        return mirrored_pairs(self.trace.task, scored) if self._is_mirrored else scored
 
-    def dropped_by(self, key: int) -> str:
+    def dropped_by(self, source: int, target: int) -> str:
         """The stage that dropped a pair which was scored and not kept."""
-        return next(stage for stage, pairs in reversed(self.selections) if key in pairs.keys)
+        key = pair_keys(*self._as_staged(Pairs(np.array([source]), np.array([target]))))
+        return next(stage for stage, keys in reversed(self._selected_from) if places_of(key, keys)[0] >= 0)
+
+    @cached_property
+    def _selected_from(self) -> list[tuple[str, Ints]]:
+        return [(stage, pairs.keys) for stage, pairs in self.trace.selections]
 
     @cached_property
     def threshold(self) -> float:
         matchable, scored = self.task.matchable, self.scored
-        return chosen_threshold(self.task, scored.where(matchable[scored.source] & matchable[scored.target]))
+        bare = replace(scored, scores={CONFIDENCE: scored[CONFIDENCE]})
+        return chosen_threshold(self.task, bare.where(matchable[scored.source] & matchable[scored.target]))
 
     @cached_property
     def conflicts(self) -> list[Conflict]:
@@ -111,6 +110,25 @@ class Run:
     @property
     def _is_mirrored(self) -> bool:
         return self.trace.task.source is self.task.target and self.task.source is not self.task.target
+
+
+def places_of(keys: Ints, among: Ints) -> Ints:
+    """Where each key is among some sorted ones, or -1."""
+    if not len(among):
+        return np.full(len(keys), -1)
+    places = np.minimum(np.searchsorted(among, keys), len(among) - 1)
+    return np.where(among[places] == keys, places, -1)
+
+
+def _overlaid(table: Pairs, later: Pairs) -> Pairs:
+    """A later table is mostly a part of the first, and a copy of that can take gigabytes."""
+    places = places_of(later.keys, table.keys)
+    if (places >= 0).all() and all(
+        name in table.scores and np.array_equal(table[name][places], scores, equal_nan=True)
+        for name, scores in later.scores.items()
+    ):
+        return table
+    return table.including(later.source, later.target, **later.scores)
 
 
 def _alike(texts: list[str], left: Ints, right: Ints) -> Floats:

@@ -91,9 +91,14 @@ class Task:
         return table
 
     @cached_property
+    def same(self) -> Pairs:
+        """The pairs with one IRI."""
+        return _same_entities(self.source, self.target)
+
+    @cached_property
     def matchable(self) -> Mask:
         """False for context, which includes every entity that both sides have."""
-        matchable, same = self.classes.matchable.copy(), same_entities(self.source, self.target)
+        matchable, same = self.classes.matchable.copy(), self.same
         matchable[same.source] = matchable[same.target] = False
         return matchable
 
@@ -159,8 +164,7 @@ class Task:
 Stage = Callable[[Task, Pairs], Pairs]
 
 
-def same_entities(source: Ontology, target: Ontology) -> Pairs:
-    """The pairs with one IRI. A run asks several times, so only the few that are shared get looked up."""
+def _same_entities(source: Ontology, target: Ontology) -> Pairs:
     shared = set(source.entities).intersection(target.entities)
     left, right = (
         {iri: i for i, iri in enumerate(o.entities) if iri in shared} if shared else {} for o in (source, target)
@@ -194,7 +198,7 @@ def load_task(
     right = read(target, inputs.target_language, inputs.target_filter, "target")
     others = [read_ontology(each, settings.labels, reach, match_imports=True, progress=progress) for each in background]
     known = known_mappings(input_alignment or Alignment(), left, right)
-    same = same_entities(left, right)
+    same = _same_entities(left, right)
     # Nearly all ontologies of a field share some properties, so those go without saying.
     if len(same := same.where(left.kinds[same.source] == Kind.CLASS)):
         log.warning("%d entities have the same IRI on both sides. They guide the match, and are not mapped.", len(same))

@@ -25,7 +25,7 @@ def queued(pair, **options):
     iris, pairs = explanation.run.task.classes.entities, explanation.pairs
     return {
         tuple(iris[each[place]].partition("#")[2] for each in (pairs.source, pairs.target)): explanation.outcome(place)
-        for place in explanation.queue()
+        for place in explanation.queue
     }
 
 
@@ -74,7 +74,7 @@ def test_a_conflict_is_explained_and_queued_whichever_way_the_stages_ran(bones, 
 
 def test_the_queue_has_near_misses_and_starts_at_the_threshold():
     explanation = Explanation(traced_run(api.prepare(CLINIC, REGISTRY, preset="fast", threshold=0.98)))
-    queue = explanation.queue()
+    queue = explanation.queue
     kept, missed = (explanation.confidence[queue[explanation.proposed[queue] == side]] for side in (True, False))
     assert len(kept) == explanation.proposed.sum()
     assert len(missed) > 0

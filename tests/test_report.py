@@ -1,6 +1,7 @@
 """The review page, in Chromium."""
 
 import hashlib
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
@@ -190,7 +191,10 @@ def test_a_run_without_mappings_has_a_page(review, tmp_path):
 
 
 def test_a_long_queue_draws_only_the_rows_in_view(visit, tmp_path):
-    (path := tmp_path / "large.html").write_bytes(to_html(Explanation(large_run(1200)), [("source", None)] * 2))
+    run, shown = large_run(1200), []
+    run = replace(run, task=replace(run.task, progress=lambda steps, name: shown.append(name) or steps))
+    (path := tmp_path / "large.html").write_bytes(to_html(Explanation(run), [("source", None)] * 2))
+    assert "Writing the report's rows" in shown
     page = visit(path)
     press(page, "End a")
     expect(page.locator("[aria-selected=true]")).to_be_in_viewport()

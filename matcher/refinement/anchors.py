@@ -22,7 +22,7 @@ def is_accepted(task: Task, pairs: Pairs) -> Mask:
 
 def is_refused(task: Task, pairs: Pairs) -> Mask:
     """Such a pair stays among the candidates, as an example of what is wrong, but gets no confidence."""
-    return task.known.rules_out(pairs, task.classes.entities)
+    return task.known.rules_out(pairs)
 
 
 def anchors(task: Task, pairs: Pairs) -> Pairs:

@@ -11,7 +11,7 @@ _LEAST = 0.4
 
 
 def threshold(task: Task, pairs: Pairs) -> Pairs:
-    ruled_out = task.known.rules_out(pairs, task.classes.entities)
+    ruled_out = task.known.rules_out(pairs)
     return pairs.where((pairs[CONFIDENCE] >= chosen_threshold(task, pairs)) & ~ruled_out)
 
 

@@ -24,7 +24,7 @@ def repair(task: Task, pairs: Pairs) -> Pairs:
     if not (task.settings.repair and (task.source.axioms.can_clash or task.target.axioms.can_clash)):
         return pairs
     inputs, iris, known = Inputs(task.source, task.target), task.classes.entities, task.known
-    places = np.flatnonzero(~np.isin(pairs.keys, known.accepted.keys) & ~known.rules_out(pairs, iris))
+    places = np.flatnonzero(~np.isin(pairs.keys, known.accepted.keys) & ~known.rules_out(pairs))
     columns = (column[places].tolist() for column in (pairs.source, pairs.target, pairs[CONFIDENCE]))
     rows = [Claim(iris[s], iris[t], EQUIVALENT, c) for s, t, c in zip(*columns, strict=True)]
     decisions = (row for row in known.given.rows if row.is_mapping and row.relation in LOGICAL and is_decision(row))

@@ -1,22 +1,28 @@
 """The pairs, entities and SSSOM rows of the page. The script only shows them and changes the cells of a decision."""
 
-from collections.abc import Sequence
+import base64
+import gzip
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from alignment_format.model import EQUIVALENT, Correspondence
 from alignment_format.prefixes import Prefixes
-from alignment_format.sssom import decision_cells, prefixes_for, to_sheet
-from alignment_format.tables import FORMULA, safe_cell, table_text
+from alignment_format.sssom import Sheet, decision_cells
+from alignment_format.tables import FORMULA, safe_cell
 from matcher.arrays import Ints, expand
 from matcher.explanation import RUNNERS_UP, Explanation, Outcome
 from matcher.known import is_decision, is_rejection
 from matcher.ontology import Kind, LabelKind, Ontology
 from matcher.output import name_of, with_header
+from matcher.progress import Progress, blocks
 from matcher.review import Row, review_rows
 
 _MOST_NEIGHBOURS = 12
+# The page unpacks a block of records when it needs one, so that it opens quickly at any size.
+_BLOCK = 500
 _DECISIONS = {
     "accept": decision_cells(EQUIVALENT),
     "reject": decision_cells(EQUIVALENT, negated=True),
@@ -25,22 +31,38 @@ _DECISIONS = {
 }
 
 
-def queue_data(explanation: Explanation) -> tuple[dict[str, Any], dict[str, list[Any]]]:
-    """The index, which the page reads at once, and the records, which it reads as they are needed."""
-    task, pairs, queue = explanation.run.task, explanation.pairs, explanation.queue()
+def queue_data(explanation: Explanation) -> tuple[dict[str, Any], list[bytes]]:
+    """The index, which the page reads at once, and the packed records, which it reads as they are needed."""
+    task, pairs, queue = explanation.run.task, explanation.pairs, explanation.queue
     decided = np.flatnonzero(explanation.accepted | np.isin(pairs.keys, task.known.refused.keys))
     listed = np.concatenate([queue, decided])
     places = np.concatenate([listed, np.setdiff1d(_runners_up(explanation, listed), listed)])
     number: dict[int | None, int] = {place: i for i, place in enumerate(places.tolist())}
     entities, ends = np.unique([pairs.source[places], pairs.target[places]], return_inverse=True)
 
-    rows, header = review_rows(explanation, places), with_header(task, ())
-    prefixes = prefixes_for(header)
-    sheet = to_sheet(header, (row.correspondence for row in rows), prefixes)
+    rows = review_rows(explanation, places)
+    sheet = Sheet(with_header(task, ()), (row.correspondence for row in rows))
+    prefixes = sheet.prefixes
     # Of several rows about one pair, the page shows a decision if there is one, and a "yes" rather than a "no".
     shown = {row.place: i for i, row in sorted(enumerate(rows), key=lambda each: _precedence(each[1]))}
     own = [rows[shown[place]].correspondence for place in number]
+
+    def record(i: int) -> dict[str, Any]:
+        row = rows[i]
+        return {
+            "cells": [cell and safe_cell(cell) for cell in sheet.line(row.correspondence)],
+            "pair": number.get(row.place),
+            "exported": row.is_exported,
+            "shown": shown[row.place] == i,
+            "reason": "" if row.place is None else explanation.reason(row.place),
+            "matched": row.correspondence.matched,
+        }
+
+    records = list(_packed("rows", range(len(rows)), record, task.progress))
+    header = sheet.header()
+    records += _packed("entities", entities.tolist(), _describer(task.classes, prefixes), task.progress)
     index = {
+        "block": _BLOCK,
         "queued": len(queue),
         "listed": len(listed),
         "runnersUp": RUNNERS_UP,
@@ -57,25 +79,21 @@ def queue_data(explanation: Explanation) -> tuple[dict[str, Any], dict[str, list
         "names": [name_of(task.classes.labels[entity]) for entity in entities.tolist()],
         "curies": [prefixes.curie(task.classes.entities[entity]) for entity in entities.tolist()],
         "sssom": {
-            "header": sheet.header + table_text([sheet.columns]),
+            "header": header,
             "columns": sheet.columns,
             "rows": len(rows),
             "decisions": _DECISIONS,
             "formula": FORMULA,
         },
     }
-    records = [
-        {
-            "cells": [safe_cell(cell) for cell in cells],
-            "pair": number.get(row.place),
-            "exported": row.is_exported,
-            "shown": shown[row.place] == i,
-            "reason": "" if row.place is None else explanation.reason(row.place),
-            "matched": row.correspondence.matched,
-        }
-        for i, (row, cells) in enumerate(zip(rows, sheet.rows, strict=True))
-    ]
-    return index, {"rows": records, "entities": _entities(task.classes, entities, prefixes)}
+    return index, records
+
+
+def _packed(kind: str, items: Sequence[int], record: Callable[[int], object], progress: Progress) -> Iterator[bytes]:
+    """Elements of the page, each with a block of records."""
+    for number, block in enumerate(blocks(len(items), _BLOCK, progress, f"Writing the report's {kind}")):
+        packed = gzip.compress(msgspec.json.encode(list(map(record, items[block]))), 3, mtime=0)
+        yield f'<script type="text/plain" id="{kind}-{number}">{base64.b64encode(packed).decode()}</script>\n'.encode()
 
 
 def _runners_up(explanation: Explanation, listed: Ints) -> Ints:
@@ -99,7 +117,7 @@ def _decision(outcome: Outcome, row: Correspondence) -> str:
     return "reject" if is_rejection(row) else {"<": "broader", ">": "narrower"}.get(row.relation, "related")
 
 
-def _entities(classes: Ontology, entities: Ints, prefixes: Prefixes) -> list[dict[str, Any]]:
+def _describer(classes: Ontology, prefixes: Prefixes) -> Callable[[int], dict[str, Any]]:
     def names(graph: Any, entity: int) -> list[str]:
         return named(graph.indices[graph.indptr[entity] : graph.indptr[entity + 1]][:_MOST_NEIGHBOURS].tolist())
 
@@ -115,19 +133,16 @@ def _entities(classes: Ontology, entities: Ints, prefixes: Prefixes) -> list[dic
 
     parents, wholes = classes.graph(classes.is_a), classes.graph(classes.part_of)
     children = parents.T.tocsr()
-    return [
-        {
-            "iri": classes.entities[entity],
-            "labels": [(label.text, _kind(label.kind), label.language) for label in classes.labels[entity]],
-            "definition": classes.definitions[entity],
-            "parents": names(parents, entity),
-            "wholes": names(wholes, entity),
-            "children": names(children, entity),
-            "childCount": int(children.indptr[entity + 1] - children.indptr[entity]),
-            **signature(entity),
-        }
-        for entity in entities.tolist()
-    ]
+    return lambda entity: {
+        "iri": classes.entities[entity],
+        "labels": [(label.text, _kind(label.kind), label.language) for label in classes.labels[entity]],
+        "definition": classes.definitions[entity],
+        "parents": names(parents, entity),
+        "wholes": names(wholes, entity),
+        "children": names(children, entity),
+        "childCount": int(children.indptr[entity + 1] - children.indptr[entity]),
+        **signature(entity),
+    }
 
 
 def _kind(kind: LabelKind) -> str:

@@ -18,7 +18,7 @@ _BINS = 20
 
 
 def summary_data(explanation: Explanation, inputs: Sequence[tuple[str, object]]) -> dict[str, Any]:
-    task, pairs, queue = explanation.run.task, explanation.pairs, explanation.queue()
+    task, pairs, queue = explanation.run.task, explanation.pairs, explanation.queue
     mapped, missed = explanation.accepted | explanation.proposed, queue[~explanation.proposed[queue]]
     files = [_describe(role, given) for role, given in inputs]
     sides = [
