@@ -33,7 +33,7 @@ from matcher.scoring.fixed_weights import fixed_weights
 from matcher.scoring.labels import label_evidence
 from matcher.scoring.self_training import self_training
 from matcher.scoring.string_match import string_match
-from matcher.settings import KindName, StageName
+from matcher.settings import FINE_TUNING, KindName, StageName
 from matcher.task import Stage, Task
 
 log = logging.getLogger(__name__)
@@ -61,7 +61,6 @@ STAGES: dict[StageName, Stage] = {
     "repair": repair,
 }
 SELECTING = {"threshold", "best-per-class"}
-_FINE_TUNING = {"classifier", "bert-judge"}
 
 
 def align(task: Task) -> Alignment:
@@ -135,7 +134,7 @@ def _announce(task: Task, stages: Sequence[StageName]) -> None:
 
 def _check(task: Task, stages: Sequence[StageName]) -> None:
     """Whatever could stop the run must stop it before the long work."""
-    fine_tunes = not _FINE_TUNING.isdisjoint(stages)
+    fine_tunes = not FINE_TUNING.isdisjoint(stages)
     if task.save_model:
         if not fine_tunes:
             raise InputError("This preset tunes no model, so there is none to save. Use --preset default or paper.")

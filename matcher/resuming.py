@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from matcher.pairs import Pairs
 from matcher.run import Trace
+from matcher.settings import FINE_TUNING
 from matcher.task import Task
 from matcher.work import Work
 
@@ -38,11 +39,13 @@ class Finished:
         if saved["encoder"]:
             task.encoder.restore(saved["encoder"])
         done = saved["done"]
-        log.info("Reusing the first %d stages, up to %s, from the work folder.", done, self.stages[done - 1])
+        log.info("Reusing the first stages from the work folder, up to stage %d, %s.", done, self.stages[done - 1])
         return done, Pairs(*saved["pairs"])
 
     def keep(self, done: int, pairs: Pairs, trace: Trace) -> None:
-        if done > self.last or trace.selections or not (done == self.last or self.checkpoint.is_due):
+        if done > self.last or trace.selections:
+            return
+        if not (done == self.last or self.stages[done] in FINE_TUNING or self.checkpoint.is_due):
             return
         self.checkpoint.save(
             {

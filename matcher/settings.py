@@ -38,6 +38,7 @@ StageName = Literal[
     "threshold",
     "repair",
 ]
+FINE_TUNING = {"classifier", "bert-judge"}
 
 _OBO = "http://purl.obolibrary.org/obo/"
 _OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"

@@ -146,6 +146,12 @@ def test_a_folder_that_holds_something_else_is_never_overwritten(mrconso, model,
     assert (tmp_path / "README.md").read_text() == "mine"
 
 
+def test_an_input_in_the_folder_of_an_unfinished_run_is_refused(tmp_path):
+    (tmp_path / "unfinished-pretraining.json").touch()
+    with pytest.raises(synomap.InputError, match="is an input"):
+        synomap.pretrain(write_mrconso(tmp_path / "README.md"), tmp_path)
+
+
 def test_a_killed_run_ends_where_an_unbroken_one_does(mrconso, tmp_path, caplog):
     config, broken = settings(tmp_path, dropout=0.1), tmp_path / "broken"
     command = [sys.executable, "-m", "synomap", "pretrain", mrconso, "-o", broken, "--config", config]

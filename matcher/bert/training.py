@@ -71,6 +71,7 @@ def train(
     Only the first touches the checkpoint, so the machines need share no disk.
     """
     model, steps, checkpoint = lesson.model, len(lesson.batches), checkpoint if rank() == 0 else None
+    model.eval()
     state = as_tensors(from_first(checkpoint.load() if checkpoint else None))
     if state:
         model.load_state_dict(state.pop("model"))
@@ -84,9 +85,10 @@ def train(
         # Dropout then depends on the step alone, so a resumed run repeats an unbroken one.
         torch.manual_seed(hash((seed, step, rank())))
         learner.step(step)
-        validates = step % lesson.validate_every == 0 or step == steps
-        if lesson.validation_loss and validates and (found := lesson.validation_loss()) < state["lowest"]:
-            state.update(lowest=found, best_step=step, best=copy.deepcopy(model.state_dict()))
+        if step % lesson.validate_every == 0 or step == steps:
+            model.eval()
+            if lesson.validation_loss and (found := lesson.validation_loss()) < state["lowest"]:
+                state.update(lowest=found, best_step=step, best=copy.deepcopy(model.state_dict()))
         if checkpoint and checkpoint.is_due and step < steps:
             checkpoint.save(as_arrays(state | {"step": step, "model": model.state_dict(), "learner": learner.state()}))
     if state["best"] is not None:
@@ -110,22 +112,22 @@ class _Learner:
                 self.scaler.load_state_dict(state["scaler"])
         self.loss: torch.nn.Module = _Share(lesson)
         if world_size() > 1:
-            self.loss = torch.nn.parallel.DistributedDataParallel(
-                self.loss, process_group=gradient_group(device), find_unused_parameters=True
-            )
+            # A static graph allows for weights that the lesson never uses, without a search for them at each step.
+            group = gradient_group(device)
+            self.loss = torch.nn.parallel.DistributedDataParallel(self.loss, process_group=group, static_graph=True)
 
     def step(self, step: int) -> None:
         lesson, optimiser, scaler, steps = self.lesson, self.optimiser, self.scaler, len(self.lesson.batches)
         warmup = max(1.0, self.settings.warmup_share * steps)
         optimiser.param_groups[0]["lr"] = self.settings.learning_rate * min(step / warmup, 1 - (step - 1) / steps)
-        lesson.model.train()
+        if not lesson.model.training:  # Switching visits every layer, which a GPU would have to wait for.
+            lesson.model.train()
         scaler.scale(self.loss(lesson.batches[step - 1])).backward()
         scaler.unscale_(optimiser)
         torch.nn.utils.clip_grad_norm_(self.parameters, 1.0, foreach=True)
         scaler.step(optimiser)
         scaler.update()
         optimiser.zero_grad()
-        lesson.model.eval()
 
     def state(self) -> dict[str, Any]:
         return {"optimiser": self.optimiser.state_dict(), "scaler": self.scaler.state_dict()}
