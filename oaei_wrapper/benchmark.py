@@ -10,11 +10,11 @@ from dataclasses import asdict, astuple, dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
-from alignment_format import InputError, write_alignment
+from alignment_format import InputError, to_rdfxml
 from alignment_format.files import check_writable, write_whole
 from matcher.memory import peak_mb
 from oaei_wrapper.job import Options
-from oaei_wrapper.protocol import Protocol, follow, save_curves
+from oaei_wrapper.protocol import Protocol, curve_files, follow
 from oaei_wrapper.scoring import Score
 from oaei_wrapper.track import Case
 from oaei_wrapper.worker import WorkerError, run_isolated
@@ -62,25 +62,29 @@ def run_track(
     for case in cases:
         log.info("Task %s", case.name)
         try:
-            results.append(run_isolated(partial(_run_case, case, options, protocol, output), prepare))
+            result, files = run_isolated(partial(_run_case, case, options, protocol), prepare)
+            for suffix, content in files.items():
+                write_whole(output / f"{case.name}{suffix}", content)
+            results.append(result)
         except (InputError, WorkerError) as error:  # One bad task must not cost the others' results.
             results.append(Result(case.name, error=str(error)))
         write_whole(output / "results.csv", _csv(results))
         yield results[-1]
 
 
-def _run_case(case: Case, options: Options, protocol: Protocol | None, output: Path) -> Result:
+def _run_case(case: Case, options: Options, protocol: Protocol | None) -> tuple[Result, dict[str, bytes]]:
+    """With its files by suffix. A worker can be killed at any time, so it must leave the writing to its parent."""
     reference, result = case.reference(), Result(case.name)
     started = time.perf_counter()
     job = options.job(case.source, case.target, case.optional("input.rdf"), case.optional("parameters.rdf"))
     outcome = follow(protocol, job.task(), reference) if protocol else None
     alignment = outcome.alignment if outcome else job.alignment()
-    write_alignment(alignment, output / f"{case.name}.rdf")
+    files = {".rdf": to_rdfxml(alignment)}
     usage = resource.getrusage(resource.RUSAGE_SELF)
     result = replace(result, seconds=round(time.perf_counter() - started, 2), peak_mb=peak_mb(usage))
     if outcome:
         part = "whole reference" if protocol == "unsupervised" else "10% validation part"
-        save_curves(outcome, f"{case.name}: the paper's {protocol} protocol, on the {part}", output / case.name)
+        files |= curve_files(outcome, f"{case.name}: the paper's {protocol} protocol, on the {part}")
         result = replace(
             result,
             protocol=protocol,
@@ -90,7 +94,9 @@ def _run_case(case: Case, options: Options, protocol: Protocol | None, output: P
         )
     score = outcome.score if outcome else reference.score(alignment)
     result = replace(result, **asdict(score))
-    return replace(result, precision=round(score.precision, 4), recall=round(score.recall, 4), f1=round(score.f1, 4))
+    return replace(
+        result, precision=round(score.precision, 4), recall=round(score.recall, 4), f1=round(score.f1, 4)
+    ), files
 
 
 def _csv(results: Sequence[Result]) -> bytes:

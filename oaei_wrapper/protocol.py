@@ -5,13 +5,11 @@ import io
 import random
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Literal, get_args
 
 import numpy as np
 
 from alignment_format import Alignment, Correspondence, InputError
-from alignment_format.files import write_whole
 from alignment_format.model import Cell
 from matcher.known import known_mappings
 from matcher.output import to_alignment
@@ -109,8 +107,8 @@ def _curve(alignment: Alignment, reference: Reference) -> Curve:
     }
 
 
-def save_curves(outcome: Outcome, title: str, stem: Path) -> None:
-    """Plot P, R and F1 against the threshold for each mapping set, and keep the numbers beside the picture."""
+def curve_files(outcome: Outcome, title: str) -> dict[str, bytes]:
+    """A plot of P, R and F1 against the threshold for each mapping set, and its numbers, each under its suffix."""
     from matplotlib.figure import Figure
 
     figure = Figure((4.5 * len(outcome.curves) + 1, 4), layout="constrained")
@@ -127,5 +125,4 @@ def save_curves(outcome: Outcome, title: str, stem: Path) -> None:
         axes.plot(best, f1, "k*", markersize=12, label=f"best F1 {f1:.3f} at λ = {best:g}")
         axes.legend(loc="lower left")
     figure.savefig(picture, format="png", dpi=110)
-    write_whole(stem.with_name(f"{stem.name}.curves.png"), picture.getvalue())
-    write_whole(stem.with_name(f"{stem.name}.curves.csv"), table.getvalue().encode())
+    return {".curves.png": picture.getvalue(), ".curves.csv": table.getvalue().encode()}

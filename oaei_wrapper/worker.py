@@ -3,7 +3,9 @@
 import logging
 import multiprocessing
 import os
+import shutil
 import signal
+import tempfile
 import threading
 from collections.abc import Callable
 from multiprocessing.connection import Connection
@@ -46,8 +48,9 @@ def _outcome(
 ) -> T | InputError | WorkerError:
     context = multiprocessing.get_context("spawn")
     reader, writer = context.Pipe(duplex=False)
-    process = context.Process(target=_work, args=(job, prepare, writer))
-    with reader:
+    # A killed process cannot tidy up, so its temporary files go into a folder that this one removes.
+    with reader, tempfile.TemporaryDirectory(prefix="synomap-worker-") as scratch:
+        process = context.Process(target=_work, args=(job, prepare, writer, scratch))
         with writer:
             process.start()
         try:
@@ -64,9 +67,10 @@ def _outcome(
 
 
 @with_rare_garbage_collection()
-def _work(job: Callable[[], object], prepare: Callable[[], None] | None, writer: Connection) -> None:
+def _work(job: Callable[[], object], prepare: Callable[[], None] | None, writer: Connection, scratch: str) -> None:
+    tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
     tqdm.set_lock(threading.RLock())  # Its own lock is a named semaphore, which a killed process leaves behind.
     try:
         if prepare:
@@ -81,9 +85,10 @@ def _work(job: Callable[[], object], prepare: Callable[[], None] | None, writer:
         writer.send(WorkerError(f"The worker failed with {type(error).__name__}: {error}"))
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(scratch: str) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)
 
 

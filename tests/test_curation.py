@@ -140,10 +140,12 @@ def test_denying_another_relation_leaves_equivalence_open(bones):
     assert row("talus", "talus").cell in synomap.match(*bones, preset="fast", input_alignment=denial).cells
 
 
-def test_an_entity_that_was_decided_to_have_no_partner_gets_none(bones):
-    decision = Alignment([replace(row("talus", ""), target=NO_TERM)])
-    found = synomap.match(*bones, preset="fast", input_alignment=decision)
-    assert names(synomap.match(*bones, preset="fast")) - names(found) == {("talus", "talus")}
+@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize("side", ["source", "target"])
+def test_an_entity_that_was_decided_to_have_no_partner_gets_none(bones, side, way):
+    decision = Alignment([replace(row("talus", "talus"), **{side: NO_TERM})])
+    found = synomap.match(*bones[::way], preset="fast", input_alignment=decision)
+    assert names(synomap.match(*bones[::way], preset="fast")) - names(found) == {("talus", "talus")}
 
 
 def test_accepting_and_rejecting_one_pair_is_refused(bones):

@@ -144,10 +144,17 @@ def test_a_progress_bar_leaks_no_semaphore():
     assert done.stderr == b""
 
 
-def test_a_worker_does_not_outlive_a_killed_parent():
-    job = "import os, time; print(os.getpid(), flush=True); time.sleep(90)"
-    with subprocess.Popen(parent_of(job), stdout=subprocess.PIPE) as parent:
+def test_a_crashed_worker_leaves_no_temporary_files(tmp_path):
+    job = "import os, tempfile; tempfile.mkdtemp(); os._exit(3)"
+    done = subprocess.run(parent_of(job), capture_output=True, check=False, env=os.environ | {"TMPDIR": str(tmp_path)})
+    assert (b"exit status 3" in done.stderr, list(tmp_path.iterdir())) == (True, [])
+
+
+def test_a_worker_does_not_outlive_a_killed_parent(tmp_path):
+    job = "import os, tempfile, time; tempfile.mkdtemp(); print(os.getpid(), flush=True); time.sleep(90)"
+    with subprocess.Popen(parent_of(job), stdout=subprocess.PIPE, env=os.environ | {"TMPDIR": str(tmp_path)}) as parent:
         worker = psutil.Process(int(parent.stdout.readline()))
         parent.kill()
         assert worker.pid != parent.pid
         assert parent.communicate(timeout=30) == (b"", None)  # The pipe closes only when the worker has gone.
+    assert not list(tmp_path.iterdir())
