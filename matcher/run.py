@@ -8,6 +8,7 @@ import numpy as np
 from matcher.arrays import Floats, Ints, best_in_runs
 from matcher.orientation import mirrored_pairs
 from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys
+from matcher.progress import blocks
 from matcher.refinement.threshold import chosen_threshold
 from matcher.task import Task
 
@@ -97,7 +98,8 @@ class Run:
         encoder, (source, target) = self.trace.task.encoder, self._as_staged(pairs)
         count, similarity = encoder.lexicon.labels.count, np.full(len(pairs), -1.0)
         named = np.flatnonzero((count[source] > 0) & (count[target] > 0))
-        for block in np.array_split(named, 1 + len(named) // 50_000):
+        for part in blocks(len(named), 50_000, self.task.progress, "Comparing candidates"):
+            block = named[part]
             similarity[block] = encoder.compare(source[block], target[block]).similarity
         return similarity
 
