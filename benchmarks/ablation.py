@@ -23,6 +23,7 @@ def variants(settings: Settings) -> dict[str, dict[str, Any]]:
             for name in optional
             if name in settings.stages
         },
+        "approximate search": {"encoder": {"max_exact_pairs": 0}},
         "equal weights": {"combiner": {"rounds": 0}},
         "similarity alone": {"combiner": {"rounds": 0, "evidence_weight": 0, "similarity_weight": 30}},
         "no overlap prior": {"competition": {"overlap": 0}},

@@ -3,13 +3,8 @@
 Each figure is for a whole command, start-up included, so use a quiet machine.
 """
 
-import os
 import shlex
 import statistics
-import subprocess
-import sys
-import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +12,7 @@ import click
 from matplotlib.figure import Figure
 
 from alignment_format import read_alignment
-from matcher.memory import peak_mb
+from benchmarks.measuring import SYNOMAP, cost_of
 from oaei_wrapper.track import Case, find_cases
 
 
@@ -30,15 +25,8 @@ class Run:
 
 def measure(command: str, case: Case, output: Path) -> Run:
     arguments = [part.format(source=case.source, target=case.target, output=output) for part in shlex.split(command)]
-    with tempfile.TemporaryFile() as log:
-        started = time.perf_counter()
-        process = subprocess.Popen(arguments, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        if status:
-            log.seek(0)
-            raise click.ClickException(f"{shlex.join(arguments)} failed:\n{log.read().decode(errors='replace')}")
-    return Run(case.reference().score(read_alignment(output)).f1, seconds, peak_mb(usage))
+    cost = cost_of(arguments)
+    return Run(case.reference().score(read_alignment(output)).f1, *cost)
 
 
 def table(runs: dict[str, dict[str, Run]], peer: str) -> str:
@@ -89,7 +77,7 @@ def plot(runs: dict[str, dict[str, Run]], path: Path) -> None:
 @click.option("--preset", "presets", multiple=True, default=["fast", "default"], help="Up to four.")
 @click.option("-o", "--output", type=Path, default="results", help="For the alignments, the table and the picture.")
 def main(track: Path, peer: str, peer_name: str, presets: tuple[str, ...], output: Path) -> None:
-    match = f"{shlex.quote(sys.executable)} -m synomap match {{source}} {{target}} -o {{output}} --preset"
+    match = f"{shlex.join(SYNOMAP)} match {{source}} {{target}} -o {{output}} --preset"
     commands = {peer_name: peer} | {preset: f"{match} {preset}" for preset in presets}
     runs: dict[str, dict[str, Run]] = {system: {} for system in commands}
     output.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,6 @@ import json
 import os
 import re
 import socket
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -18,9 +17,10 @@ from urllib.parse import urlencode
 
 import psutil
 
+from benchmarks.measuring import SYNOMAP
+
 T = TypeVar("T")
 
-SYNOMAP = (sys.executable, "-m", "synomap")
 _BOUNDARY = "kcBlM3encwedPRYNrDC1WlOCKo7xtQ3einH5"
 _CHUNK = 4096
 

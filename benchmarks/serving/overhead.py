@@ -7,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from benchmarks.serving.harness import SYNOMAP, multipart, serving
+from benchmarks.measuring import SYNOMAP
+from benchmarks.serving.harness import multipart, serving
 
 
 @click.command()

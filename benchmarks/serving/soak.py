@@ -10,7 +10,8 @@ from pathlib import Path
 import click
 
 from alignment_format.files import local_path
-from benchmarks.serving.harness import SYNOMAP, Server, eventually, form, multipart, read_reply, serving
+from benchmarks.measuring import SYNOMAP
+from benchmarks.serving.harness import Server, eventually, form, multipart, read_reply, serving
 
 MAX_GROWTH_MIB = 5
 
