@@ -1,5 +1,9 @@
 """Array types, and the few operations on groups of rows that every stage needs."""
 
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,6 +23,15 @@ def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     return matrix
 
 
+def numbered(groups: Iterable[list[str]]) -> tuple[dict[str, int], Ints, Ints]:
+    """A number for each distinct item, and then each item's group and number. Only one group is held at a time."""
+    number, sizes, items = defaultdict[str, int](count().__next__), array("i"), array("i")
+    for group in groups:
+        sizes.append(len(group))
+        items.extend(map(number.__getitem__, group))
+    return dict(number), np.repeat(np.arange(len(sizes), dtype=np.int32), sizes), np.asarray(items)
+
+
 def entries(matrix: Sparse) -> tuple[Ints, Ints]:
     """The row and column of each stored value."""
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr)), matrix.indices.astype(np.int64)
@@ -28,6 +41,12 @@ def expand(counts: Ints) -> tuple[Ints, Ints]:
     """For groups of these sizes laid end to end: each item's group, and its place in the group."""
     group = np.repeat(np.arange(len(counts)), counts)
     return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
+
+
+def runs(costs: Ints, budget: int = 1 << 20) -> list[slice]:
+    """At least one run of items, each costing about the budget, so that memory does not grow with their number."""
+    starts = np.flatnonzero(np.diff((np.cumsum(costs) - costs) // budget)) + 1
+    return [slice(start, stop) for start, stop in pairwise([0, *starts.tolist(), len(costs)])]
 
 
 def first_in_group(groups: Ints, *keys: Floats | Ints) -> Ints:
@@ -47,10 +66,21 @@ def random_neighbour(graph: Sparse, nodes: Ints, rng: np.random.Generator) -> In
     return chosen
 
 
-def unit(vectors: Floats) -> Floats:
+def lengths(vectors: Floats) -> Floats:
+    found: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return found
+
+
+def unit(vectors: Floats, out: Floats | None = None) -> Floats:
     """Each row scaled to length 1, or left at 0."""
-    scaled: Floats = vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-9)[:, None]
+    scaled: Floats = np.divide(vectors, np.maximum(lengths(vectors), 1e-9)[:, None], out=out)
     return scaled
+
+
+def unit_sums(weights: Sparse, vectors: Floats) -> Floats:
+    """The direction of each row's weighted sum of the vectors."""
+    sums = weights @ vectors
+    return unit(sums, out=sums)
 
 
 def row_dots(vectors: Floats, left: Ints, right: Ints) -> Floats:
@@ -88,10 +118,12 @@ def at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
 
 def sparse_dots(matrix: Sparse, left: Ints, right: Ints, other: "Sparse | None" = None) -> Floats:
     """The dot product of each pair of rows, the second taken from `other` if given. It walks the first of each."""
-    rows = matrix[left]
-    pair, column = entries(rows)
-    products = rows.data * at(matrix if other is None else other, right[pair], column)
-    dots: Floats = np.bincount(pair, products, len(left)).astype(np.float64)
+    dots = np.zeros(len(left))
+    for block in runs(np.diff(matrix.indptr)[left]):
+        rows = matrix[left[block]]
+        pair, column = entries(rows)
+        products = rows.data * at(matrix if other is None else other, right[block][pair], column)
+        dots[block] = np.bincount(pair, products, rows.shape[0])
     return dots
 
 

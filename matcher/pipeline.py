@@ -85,7 +85,7 @@ def run(task: Task, stages: Sequence[StageName], trace: Trace | None = None) -> 
     finished = Finished(task.work, task, names) if task.work else None
     reused, pairs = finished.resume() if finished else (0, Pairs())
     trace.task, trace.last = task, pairs
-    for done, name in enumerate(names[reused:], reused + 1):
+    for done, name in enumerate(task.progress(names[reused:], "Matching"), reused + 1):
         pairs = _without_context(task, pairs) if name == "context" else STAGES[name](task, pairs)
         trace(task, name, pairs)
         if finished:

@@ -1,6 +1,7 @@
 """How long loops report to whoever is watching."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -19,3 +20,8 @@ def blocks(count: int, size: int, progress: Progress, description: str) -> Itera
     """Slices that cover `count` items. A single one is not worth reporting."""
     starts = range(0, count, size)
     return (slice(start, start + size) for start in (progress(starts, description) if count > size else starts))
+
+
+def tracked(items: Sequence[T], progress: Progress, description: str) -> Iterator[T]:
+    """The items, for a loop whose steps are too quick to report one by one."""
+    return chain.from_iterable(items[block] for block in blocks(len(items), 50_000, progress, description))

@@ -156,6 +156,7 @@ class Encoder(Section, frozen=True):
     temperature: Annotated[float, Meta(ge=0.03, le=10)] = 0.1
     anchor: Share = 0.25
     anchor_lead: Share = 0.1
+    max_exact_pairs: Count = 300_000_000
 
 
 class Combiner(Section, frozen=True):

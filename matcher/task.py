@@ -114,8 +114,8 @@ class Task:
         if roles := {*np.flatnonzero(self.classes.is_property).tolist()}:
             labels = [with_bare_names(own) if entity in roles else own for entity, own in enumerate(labels)]
         if self.background:
-            labels = lend_synonyms(labels, self.sides[1].stop, [len(each) for each in self.background])
-        return Encoder(Lexicon(labels), self.sides, self.settings.encoder, self.rng())
+            labels = lend_synonyms(labels, self.sides[1].stop, [len(each) for each in self.background], self.progress)
+        return Encoder(Lexicon(labels, self.progress), self.sides, self.settings.encoder, self.rng())
 
     @cached_property
     def bert(self) -> "Bert":

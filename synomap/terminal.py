@@ -30,4 +30,7 @@ def progress_bar(steps: Sequence[T], description: str, /) -> Iterable[T]:
     """A bar with the time left, for loops that last. In a log file it is redrawn seldom."""
     from tqdm import tqdm
 
-    return tqdm(steps, description, delay=1, mininterval=0.2 if sys.stderr.isatty() else 10, maxinterval=60)
+    if sys.stderr.isatty():
+        return tqdm(steps, description, delay=1, mininterval=0.2, leave=None)
+    # A bar below another moves the cursor, which a file cannot do.
+    return tqdm(steps, description, delay=1, mininterval=10, maxinterval=60, position=0)

@@ -59,6 +59,11 @@ SAME = [
     ("myocardial infarction|MI", "myocardial infarct|MI"),
     ("LIVER|HEPAR", "LIVER|IECUR"),
     ("STROKE|cerebrovascular accident", "Stroke|brain attack"),
+    ("(4-chlorophenoxy)acetic acid", "4-chlorophenoxyacetic acid"),
+    ("aluminium", "aluminum"),
+    ("5\N{PRIME}-nucleotidase", "5' nucleotidase"),
+    ("vitamin 'A'", "vitamin A"),
+    ("CD4(-) T cell", "CD4- T cell"),
     ("pre- and postnatal care", "pre and postnatal care"),
 ]
 DIFFERENT = [
@@ -94,6 +99,9 @@ DIFFERENT = [
     ("Mole (animal)", "Mole (lesion)"),
     ("Meige syndrome", "Meigs syndrome"),
     ("FANCA", "FANCE"),
+    ("2,6,6-trimethylcyclohexanone", "2,6,2-trimethylcyclohexanone"),
+    ("3,5,6-trihydroxy-4'-methoxyflavone", "3',5,6-trihydroxy-4-methoxyflavone"),
+    ("(+)-camphene", "(-)-camphene"),
     ("ileum", "ilium"),
     ("Ileum", "Ile"),
 ]
@@ -189,3 +197,14 @@ def test_sharing_one_of_two_words_is_not_enough_in_a_small_match(tmp_path):
     shared = {"x": "femur", "y": "asthma", "z": "spleen"}
     source, target = (shared | {name: pair[side] for name, pair in pairs.items()} for side in (0, 1))
     assert matched(tmp_path, source, target) == {(name, name) for name in shared}
+
+
+def test_a_plural_that_names_the_parent_is_another_class(tmp_path):
+    source = ontology(tmp_path / "a.ttl", {"one": "purine", "group": "purines"}, {"one": "group"})
+    target = ontology(tmp_path / "b.ttl", {"one": "Purine"})
+    assert names(synomap.match(source, target, preset="fast")) == {("one", "one")}
+
+
+def test_chains_in_two_orders_are_two_classes(tmp_path):
+    found = matched(tmp_path, {"al": "Ala-Leu", "la": "Leu-Ala"}, {"al": "ala-leu", "la": "leu-ala"})
+    assert found == {("al", "al"), ("la", "la")}

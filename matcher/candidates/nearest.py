@@ -18,7 +18,7 @@ def nearest_classes(task: Task, pairs: Pairs) -> Pairs:
         # Our own proposals wait for a later draw, so that the encoder is not trained to repeat them.
         hints = hints.where(~np.isin(hints.keys, task.known.proposed.keys))
     pairs = with_candidates(
-        task, pairs, task.encoder.neighbours(task.settings.prediction.candidates, task.classes.kinds)
+        task, pairs, task.encoder.neighbours(task.settings.prediction.candidates, task.classes.kinds, task.progress)
     )
     similarity = pairs["similarity"]
     pairs = pairs.where((similarity > _LEAST) & (similarity > rivals(pairs, similarity, 0)[1] - _BEHIND))

@@ -3,15 +3,19 @@
 from itertools import chain
 
 import numpy as np
-from scipy.sparse import csr_matrix, diags_array
+from scipy.sparse import csr_matrix, diags_array, vstack
 from sparse_dot_topn import sp_matmul_topn
 
 from matcher.arrays import Floats, Ints, Sparse, binary, entries, incidence
 from matcher.pairs import Pairs
+from matcher.progress import Progress, blocks, silent
 from matcher.task import Task
 
 # A token that every class has scores 0, which a sparse product would drop; it still makes a candidate.
 _LEAST_IDF = 1e-9
+# Commoner tokens say little, and would have each class of a whole ontology visit most of the other.
+_MOST_KEYS_FOR_A_TOKEN = 20_000
+_BLOCK = 2000
 
 
 def subword_index(task: Task, pairs: Pairs) -> Pairs:
@@ -28,16 +32,20 @@ def subword_index(task: Task, pairs: Pairs) -> Pairs:
     kinds = task.classes.kinds
     for kind in np.intersect1d(kinds[source], kinds[target]):
         ours, theirs = (side.start + np.flatnonzero(kinds[side] == kind) for side in task.sides)
-        left, right, score = best_by_idf(has_token[ours], has_token[theirs], count)
+        left, right, score = best_by_idf(has_token[ours], has_token[theirs], count, task.progress)
         pairs = pairs.including(ours[left], theirs[right], src2tgt=score)
-        right, left, score = best_by_idf(has_token[theirs], has_token[ours], count)
+        right, left, score = best_by_idf(has_token[theirs], has_token[ours], count, task.progress)
         pairs = pairs.including(ours[left], theirs[right], tgt2src=score)
     return pairs
 
 
-def best_by_idf(queries: Sparse, keys: Sparse, count: int) -> tuple[Ints, Ints, Floats]:
+def best_by_idf(queries: Sparse, keys: Sparse, count: int, progress: Progress = silent) -> tuple[Ints, Ints, Floats]:
     """For each query, the keys with the highest sum of log10(keys / keys with the token) over shared tokens."""
-    idf = np.log10(keys.shape[0] / np.maximum(keys.sum(axis=0, dtype=np.float64), 1))
-    index = csr_matrix(diags_array(np.maximum(idf, _LEAST_IDF)) @ keys.T)
-    best = sp_matmul_topn(csr_matrix(queries, dtype=np.float64), index, top_n=min(count, keys.shape[0]))
+    holders = keys.sum(axis=0, dtype=np.float64)
+    idf = np.maximum(np.log10(keys.shape[0] / np.maximum(holders, 1)), _LEAST_IDF)
+    index = csr_matrix(diags_array(idf * (holders <= _MOST_KEYS_FOR_A_TOKEN)) @ keys.T)
+    index.eliminate_zeros()
+    rows, count = csr_matrix(queries, dtype=np.float64), min(count, keys.shape[0])
+    parts = blocks(rows.shape[0], _BLOCK, progress, "Finding candidates")
+    best = vstack([sp_matmul_topn(rows[block], index, count) for block in parts], "csr")
     return *entries(best), best.data

@@ -37,7 +37,9 @@ def draw_contrasts(task: Task, anchors: Pairs, candidates: Pairs, limit: int, rn
     anchored[anchors.source] = anchored[anchors.target] = True
     one, other = _synonymous_classes(task, lexicon, anchors)
     limit = min(limit, _EPOCHS * len(one))
-    draws = rng.integers(max(1, len(one)), size=2 * limit)
+    # Shuffled passes, because free draws would leave it to chance how much each synonym counts.
+    passes = 1 + 2 * limit // max(1, len(one))
+    draws = np.concatenate([rng.permutation(len(one)) for _ in range(passes)])[: 2 * limit]
     query, answer = labels.random_row(one[draws], rng), labels.random_row(other[draws], rng)
     useful = np.flatnonzero(lexicon.bag[query] != lexicon.bag[answer])[:limit]
     query, answer = query[useful], answer[useful]

@@ -8,13 +8,14 @@ import numpy as np
 from matcher.arrays import best_rival, entries
 from matcher.encoder.lexicon import Lexicon
 from matcher.ontology import Label, LabelKind
+from matcher.progress import Progress
 
 # What a shared label counts for, by its kind.
 _TRUST = np.array([1.0, 0.7, 0.3], np.float32)
 
 
 def lend_synonyms(
-    original: Sequence[tuple[Label, ...]], inputs: int, sizes: Sequence[int]
+    original: Sequence[tuple[Label, ...]], inputs: int, sizes: Sequence[int], progress: Progress
 ) -> tuple[tuple[Label, ...], ...]:
     """Every class's labels. An input class that matches one background class best also gets that class's.
 
@@ -23,7 +24,7 @@ def lend_synonyms(
     # A background's related synonyms are too loose: one wrong loan makes two classes share a label.
     exact = (tuple(label for label in group if label.kind <= LabelKind.EXACT) for group in original[inputs:])
     labels = [*original[:inputs], *exact]
-    lexicon = Lexicon(labels)
+    lexicon = Lexicon(labels, progress)
     table, trusted = lexicon.labels, lexicon.class_bags.copy()
     # Backwards, so that of two labels with one bag the more reliable is written last.
     trusted[table.owner[::-1], lexicon.bag[::-1]] = _TRUST[table.kind[::-1]]

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
 from matcher.arrays import Floats, Ints, Mask, Sparse, binary, incidence
 from matcher.encoder.acronyms import Acronyms
 from matcher.encoder.opposites import opposites
+from matcher.encoder.spacing import open_words, respaced
 from matcher.encoder.tags import bare_names, dropped_tags
 from matcher.encoder.variants import Variants
 from matcher.encoder.words import NEGATED, is_ordinal, series, stems, words
 from matcher.ontology import Label, LabelTable
+from matcher.progress import Progress, silent, tracked
 
 # Labels are compared each with each, so only a class's most reliable ones take part.
 MAX_LABELS = 64
@@ -21,21 +23,14 @@ MAX_LABELS = 64
 class Lexicon:
     """Labels with the same stems, in whatever order, share one bag."""
 
-    def __init__(self, labels: Sequence[tuple[Label, ...]]) -> None:
+    def __init__(self, labels: Sequence[tuple[Label, ...]], progress: Progress = silent) -> None:
         bare = bare_names(labels)
         labels = [_with_names(group, bare[i]) if i in bare else group for i, group in enumerate(labels)]
-        split = {text: tuple(words(text)) for text in {label.text for group in labels for label in group}}
-        self._variants = variants = Variants(set(chain.from_iterable(split.values())), "\n".join(split))
-        stemmed = {text: stems(each, variants.stems.__getitem__) for text, each in split.items()}
-        self.labels = table = LabelTable(labels, stemmed.__getitem__, MAX_LABELS)
+        table, self._namesakes = _stemmed(labels, progress)
+        self.labels = table
         self.dropped_tag: Ints = dropped_tags(table, bare)
         """A tagged name has a second row, without the tag. This is its tag as a number, and 0 for other rows."""
-        texts = _open_compounds([tuple(text.split()) for text in table.texts])
-        self.words = sorted(set(chain.from_iterable(texts)))
-        number = {word: i for i, word in enumerate(self.words)}
-        text = np.repeat(np.arange(len(texts)), np.fromiter(map(len, texts), np.int64))
-        word = np.fromiter(map(number.__getitem__, chain.from_iterable(texts)), np.int64)
-        has_word = incidence(text, word, (len(texts), len(self.words)))
+        self.words, has_word = open_words(table.texts)
 
         # A bag's hash is the sum of its words', so the hash of a bag less one word is a subtraction away.
         self.word_hash = np.random.default_rng(0).integers(1, 1 << 62, len(self.words))
@@ -53,7 +48,7 @@ class Lexicon:
     @cached_property
     def opposites(self) -> Sparse:
         """Words by words: those that exclude each other."""
-        one, other = np.array(opposites(self.words, self._variants.namesakes), np.int64).reshape(-1, 2).T
+        one, other = np.array(opposites(self.words, self._namesakes), np.int64).reshape(-1, 2).T
         return incidence(one, other, (len(self.words), len(self.words)))
 
     @cached_property
@@ -76,14 +71,13 @@ def _with_names(labels: tuple[Label, ...], names: Iterable[Label]) -> tuple[Labe
     return tuple(sorted((*labels, *names), key=lambda label: label.kind))
 
 
-def _open_compounds(texts: list[tuple[str, ...]]) -> Sequence[Sequence[str]]:
-    """Write "hindbrain" as "hind brain" everywhere, if some label does."""
-    words = set(chain.from_iterable(texts))
-    bigrams = set(chain.from_iterable(map(pairwise, texts)))
-    parts = dict(
-        sorted((a + b, (a, b)) for a, b in bigrams if a + b in words and min(len(a), len(b)) > 2 and (a + b).isalpha())
-    )
-    closed = parts.keys()
-    return [
-        text if closed.isdisjoint(text) else [p for word in text for p in parts.get(word, (word,))] for text in texts
-    ]
+def _stemmed(labels: Sequence[tuple[Label, ...]], progress: Progress) -> tuple[LabelTable, list[tuple[str, str]]]:
+    """The labels by their stems, and the stems of different names that are spelled nearly alike."""
+    texts = list(dict.fromkeys(label.text for own in labels for label in own))
+    spelled = {text: " ".join(words(text)) for text in tracked(texts, progress, "Splitting labels")}
+    variants = Variants(set(chain.from_iterable(map(str.split, spelled.values()))), "\n".join(spelled))
+    spaced = respaced(spelled.values())
+    for text in tracked(texts, progress, "Stemming labels"):
+        own = spelled[text]
+        spelled[text] = stems(spaced.get(own, own).split(), variants.stems.__getitem__)
+    return LabelTable(labels, spelled.__getitem__, MAX_LABELS), variants.namesakes

@@ -1,30 +1,38 @@
 """Exact nearest neighbours by dot product."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from matcher.arrays import Floats, Ints
 from matcher.pairs import Pairs
 
 # Further apart than this, two classes are never a match, and not even a hard negative.
-_LEAST_COSINE = 0.4
+LEAST_COSINE = 0.4
 _BLOCK, _GROUP = 512, 32
 
+Search = Callable[[Ints, Ints, int], Ints]
+"""From queries, keys and a count to two rows: each query, and up to that many of the keys nearest to it."""
 
-def nearest_of_a_kind(
-    vectors: Floats, kinds: Ints, source: Ints, target: Ints, count: int, least: float = _LEAST_COSINE
-) -> Pairs:
+
+def exact_search(vectors: Floats, least: float = LEAST_COSINE) -> Search:
+    def search(queries: Ints, keys: Ints, count: int) -> Ints:
+        query, key = nearest(vectors[queries], vectors[keys], count, least)
+        return np.stack([queries[query], keys[key]])
+
+    return search
+
+
+def nearest_of_a_kind(search: Search, kinds: Ints, source: Ints, target: Ints, count: int) -> Pairs:
     """Each of the given entities with the nearest ones of its own kind on the other side."""
-    found = [np.empty((2, 0), np.int64)]
+    found: list[Ints] = [np.empty((2, 0), np.int64)]
     for kind in np.intersect1d(kinds[source], kinds[target]):
         left, right = source[kinds[source] == kind], target[kinds[target] == kind]
-        forward = nearest(vectors[left], vectors[right], count, least)
-        backward = nearest(vectors[right], vectors[left], count, least)
-        one, other = np.concatenate([forward, backward[::-1]], axis=1)
-        found.append(np.stack([left[one], right[other]]))
+        found += [search(left, right, count), search(right, left, count)[::-1]]
     return Pairs().including(*np.concatenate(found, axis=1))
 
 
-def nearest(queries: Floats, keys: Floats, count: int, least: float = _LEAST_COSINE) -> tuple[Ints, Ints]:
+def nearest(queries: Floats, keys: Floats, count: int, least: float = LEAST_COSINE) -> tuple[Ints, Ints]:
     """Pairs of (query, key): for each query, up to `count` of the closest keys.
 
     Selecting costs more than multiplying, so it is done in two steps. The best keys must lie in the groups with

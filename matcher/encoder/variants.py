@@ -23,12 +23,14 @@ _SINGULARS = _rules(
 _RESPELLINGS = _rules(
     r"(?<=\w\w[iy])s(?=e[drs]?$|ers$|ing|ation|abl)>z sulph>sulf (?<=\w[bt])re(?=s?$)>er leuc>leuk ogue(?=s?$)>og"
     r" (?<=\w\w[ae])ll(?=ing|ed$|[eo]rs?$)>l fence>fense cence>cense moul(?=[dt])>mol ^grey>gray ^disk>disc"
-    r" o?euvre>euver inium$>inum ^ageing>aging gramme(?=s?$)>gram"
+    r" o?euvre>euver ^aluminium>aluminum ^ageing>aging gramme(?=s?$)>gram"
 )
 _PLURAL_ENDS = ("a", "es", "i", "ae", "teeth", "feet", "ice", "en")
 _BRITISH = re.compile("|".join(old.pattern for old, _ in _RESPELLINGS))
 _HYPHENATED = re.compile(r"\b([a-z]+)[-\u2010\u2011](?=([a-z]{3,}))")
 _HYPHEN = re.compile("[-\u2010\u2011]")
+_BEFORE_A_NOUN = re.compile("s(?=['\u2019]?[ _](?!with|from)[a-z]{4})")
+_WORD_BEFORE_A_NOUN = re.compile(rf"\b[^\W_]+{_BEFORE_A_NOUN.pattern}")
 _SYMBOL = re.compile(r"[A-Z](?<!\w.)[A-Z]{3}[AEIY]\b")
 
 
@@ -82,9 +84,9 @@ class Variants:
         self.stems = {word: opened.get(own, own) for word, own in stems.items()}
 
 
-def _names_among(words_in_s: Set[str], text: str) -> set[str]:
+def _names_among(words_in_s: set[str], text: str) -> set[str]:
     """A word in -s straight before a noun is a name rather than a plural."""
     if not words_in_s:
         return set()
-    choice = "|".join(map(re.escape, words_in_s))
-    return set(re.findall(rf"\b({choice})['\u2019]?[ _](?!with|from)[a-z]{{4}}", text.lower()))
+    lines = filter(_BEFORE_A_NOUN.search, text.lower().split("\n"))
+    return words_in_s & set(_WORD_BEFORE_A_NOUN.findall("\n".join(lines)))

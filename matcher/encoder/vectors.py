@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from matcher.arrays import Floats, Ints, Mask, incidence, unit
+from matcher.arrays import Floats, Ints, Mask, incidence, numbered, unit, unit_sums
 from matcher.encoder.lexicon import Lexicon
 from matcher.encoder.words import is_ordinal
 from matcher.settings import Encoder
@@ -29,7 +29,7 @@ class WordVectors:
     def restore(self, state: list[Floats]) -> None:
         self.start, self.values, self._adagrad = state
 
-    def step(self, bags: Ints, group: Ints, is_negative: Mask) -> None:
+    def step(self, bags: Ints, group: Ints, is_negative: Mask, pace: float = 1) -> None:
         """One Adagrad step on a softmax loss over cosines.
 
         Row 0 of `bags` holds the queries, row 1 their synonyms, and further rows their hard negatives, which count
@@ -66,23 +66,27 @@ class WordVectors:
         batch.data = np.repeat(scale.ravel(), np.diff(batch.indptr))
         change = batch.T @ gradient.reshape(bags.size, -1)
         self._adagrad[used] += np.einsum("ij,ij->i", change, change)
-        change *= (self.settings.learning_rate / np.sqrt(self._adagrad[used]))[:, None]
+        change *= (pace * self.settings.learning_rate / np.sqrt(self._adagrad[used]))[:, None]
         self.values[used] -= change
 
 
 def _spelling_vectors(words: list[str], width: int, rng: np.random.Generator) -> Floats:
     """A random projection of each word's character n-grams, the rarer ones counting more."""
-    grams, number = [_grams(word) for word in words], dict[str, int]()
-    columns = np.array([number.setdefault(gram, len(number)) for row in grams for gram in row], np.int64)
-    rows = np.repeat(np.arange(len(words)), np.fromiter(map(len, grams), np.int64))
-    has_gram = incidence(rows, columns, (len(words), len(number)))
+    grams, word, gram = numbered(map(_grams, words))
+    has_gram = incidence(word, gram, (len(words), len(grams)))
     has_gram.data = np.log1p(len(words) / has_gram.sum(axis=0)).astype(np.float32)[has_gram.indices]
-    vectors = unit(has_gram @ (rng.random((len(number), width), np.float32) - 0.5))
+    vectors = unit_sums(has_gram, _random((len(grams), width), rng))
     # A lone letter is often an initial, as in "T2" for "thoracic 2", so words lean towards their first letter.
     initials, initial = np.unique([word if is_ordinal(word) else word[0] for word in words], return_inverse=True)
-    letters = unit(rng.random((len(initials), width), np.float32) - 0.5)[initial]
-    alone = np.array([len(word) == 1 for word in words], bool)[:, None]
-    return unit(np.where(alone, letters, vectors + _INITIAL_WEIGHT * letters))
+    vectors[[len(word) == 1 for word in words]] = 0
+    vectors += (_INITIAL_WEIGHT * unit(_random((len(initials), width), rng)))[initial]
+    return unit(vectors, out=vectors)
+
+
+def _random(shape: tuple[int, int], rng: np.random.Generator) -> Floats:
+    values = rng.random(shape, np.float32)
+    values -= 0.5
+    return values
 
 
 def _grams(word: str) -> list[str]:

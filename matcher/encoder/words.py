@@ -11,13 +11,14 @@ _WORD = re.compile(
     r"non(?=[a-z]{4})"
     r"|[^\W\d_]+(?:[\u0900-\u0eff\u1000-\u109f\u3099\u309a]+[^\W\d_]*)*"  # Some scripts write vowels as marks.
     r"|\d+|[+<>\u2264\u2265]"
-    # A minus sign, as in "CD4-", "group A-" and "ER- tumour", but not a hyphen, nor that of "pre- and postnatal".
-    r"|-(?![\w(\[])(?:(?<=\d-)|(?<=\b\w-)"
+    r"|'(?:(?<=[\d']')(?![^\W\d_])|(?<=\b\w')(?<!'\w')(?!\w))"  # A prime, as in "5'-end", but not a quote.
+    # A minus sign, as in "CD4-", "(-)", "group A-" and "ER- tumour", but not a hyphen, even in "pre- and postnatal".
+    r"|-(?![\w(\[])(?:(?<=[\d(]-)|(?<=\b\w-)"
     r"|(?:(?<=\b\w\w-)|(?<=\b\w{3}-)|(?<=\b\w{4}-))(?![,-]| (?:and|or|to|und|oder|et|ou)\b))"
 )
 _GREEK = re.compile("-?(?<![\u03b1-\u03c9])([\u03b1-\u03c9]{1,2})(?![\u03b1-\u03c9])")
 # Letters and signs that Unicode does not decompose.
-_PLAIN = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "\u2212": "-"})
+_PLAIN = str.maketrans({"æ": "ae", "œ": "oe"}) | str.maketrans("øłđ\u0131\u2212\u2032\u2019", "oldi-''")
 _FILLERS = frozenset({"of", "the"})
 NEGATIONS = frozenset({"non", "not", "no", "without"})
 NEGATED = "non:"
@@ -79,17 +80,21 @@ def stem(word: str) -> str:
 def stems(label: Iterable[str], stem_of: Callable[[str], str]) -> str:
     """The stems of a label's words, with a marker wherever their order carries the meaning.
 
-    "Phalanx 1 of digit 2" is not "phalanx 2 of digit 1", and "left to right" is not "right to left".
+    "Phalanx 1 of digit 2" is not "phalanx 2 of digit 1", and "left to right" is not "right to left". Nor is
+    "Gly-Gly" "Gly".
     """
-    text = " ".join(map(stem_of, label))
+    found = list(map(stem_of, label))
+    text = " ".join(found)
+    if len(set(found)) < len(found):
+        text += "".join(f" {word}:{word}" for before, word in pairwise(found) if before == word and word.isalpha())
     if text.replace(" ", "").isalpha() and "non " not in text and " to " not in text:
         return text
     found = text.split()
     if "non" in found:
         text += "".join(f" {NEGATED}{word}" for before, word in pairwise(found) if before == "non")
-    numbers = [word for word in found if word.isdigit()]
-    if len(numbers) > 1:
-        return f"{text} {numbers[0]}:{numbers[1]}"
+    numbers = [word for word in found if word.isdigit() or word == "'"]
+    if len(numbers) - numbers.count("'") > 1:
+        return f"{text} {':'.join(numbers)}"
     if "to" in found:
         triples = zip(found, found[1:], found[2:], strict=False)
         return " ".join([text, *(f"{a}:{b}" for a, word, b in triples if word == "to" and a != "due")])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from matcher.arrays import Ints, Mask, Sparse, expand, incidence
+from matcher.arrays import Ints, Mask, Sparse, expand, incidence, runs
 from matcher.ontology.languages import UNKNOWN, language_of
 from matcher.ontology.model import Label, LabelKind
 
@@ -60,6 +60,10 @@ class LabelTable:
         alike = (self.languages[row] & self.languages[column]) != 0
         keep = alike | (np.bincount(pair, alike)[pair] == 0)
         return pair[keep], row[keep], column[keep]
+
+    def runs(self, left: Ints, right: Ints, size: int = 1 << 20) -> list[slice]:
+        """Runs of these pairs of classes with about `size` pairs of labels in each. One pair can have thousands."""
+        return runs(self.count[left] * self.count[right], size)
 
     def shares(self, left: Ints, right: Ints, text: Ints | None = None) -> Mask:
         """For pairs of classes with a text in common: whether that still holds once languages are respected."""

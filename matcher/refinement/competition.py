@@ -2,24 +2,28 @@
 
 import numpy as np
 
-from matcher.arrays import Floats, best_rival, logit, sigmoid
-from matcher.ontology import Kind
+from matcher.arrays import Floats, Mask, best_rival, logit, sigmoid
 from matcher.pairs import Pairs
 from matcher.refinement.anchors import is_accepted, is_refused, rivals
+from matcher.refinement.overlap import overlap_around
 from matcher.scoring.vetoes import is_vetoed
 from matcher.task import Task
 
 NO_RIVAL, _WIDEST_MARGIN = -6.0, 0.2
 _LEAST_OVERLAP, _MOST_OVERLAP = 0.15, 0.75
+# Near misses multiply with the classes that have no partner, but labels that agree by chance hardly do.
+_LEAST_IF_SHARED = 0.35
 
 
-def compete(task: Task, pairs: Pairs, evidence: Floats, winners: int) -> Pairs:
+def compete(task: Task, pairs: Pairs, evidence: Floats, winners: Mask) -> Pairs:
     """Turn the weight of each pair's own evidence into a probability, given its rivals'."""
     settings = task.settings.competition
     # Where most classes have a partner, a doubtful first choice is more often right.
-    fewest = min(int((each.kinds == Kind.CLASS).sum()) for each in (task.source, task.target))
-    overlap = np.clip(winners / max(1, fewest), _LEAST_OVERLAP, _MOST_OVERLAP)
-    own = settings.scale * evidence + settings.overlap * np.log(overlap / (1 - overlap)) + settings.bias
+    least = np.where(pairs["shared_labels"] > 0, _LEAST_IF_SHARED, _LEAST_OVERLAP)
+    overlap = np.clip(overlap_around(task, pairs, winners), least, _MOST_OVERLAP)
+    own: Floats = settings.scale * evidence + settings.overlap * np.log(overlap / (1 - overlap)) + settings.bias
+    # "Aspirin" is "acetylsalicylic acid", however unlike their other labels and their places are.
+    own = np.where(pairs["sole_name"] > 0, np.maximum(own, 0), own)
     own = with_rulings(task, pairs, own + task.settings.judge.weight * _second_opinion(pairs))
     stronger, weaker = rivals(pairs, own, NO_RIVAL)
     similarity = pairs["similarity"]

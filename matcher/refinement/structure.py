@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from matcher.arrays import Floats, Mask, at, binary, row_dots, sparse_dots, unit
+from matcher.arrays import Floats, Mask, at, binary, lengths, row_dots, sparse_dots, unit_sums
 from matcher.pairs import Pairs
 from matcher.refinement.anchors import anchors
 from matcher.task import Task
@@ -31,8 +31,8 @@ def structure(task: Task, pairs: Pairs) -> Pairs:
     could_agree = sum((children @ mapped)[x] for x, _ in ends)
 
     is_leaf = np.bincount(classes.is_a[:, 1], minlength=len(classes)) == 0
-    context = unit(binary(two_up + children) @ task.encoder.classes)
-    has_context = np.count_nonzero(context, axis=1) > 0
+    context = unit_sums(binary(two_up + children), task.encoder.classes)
+    has_context = lengths(context) > 0
     context_cosine = row_dots(context, pairs.source, pairs.target)
     in_context = has_context[pairs.source] & has_context[pairs.target]
     return pairs.scored(

@@ -8,7 +8,7 @@ from rapidfuzz.process import cpdist
 
 from matcher.arrays import Floats, row_dots, unit
 from matcher.pairs import Pairs
-from matcher.scoring.string_match import label_blocks, score_the_rest
+from matcher.scoring.string_match import score_the_rest
 from matcher.task import Task
 
 _BLOCK, _TEXTS = 500_000, 100_000
@@ -21,7 +21,7 @@ def edit_similarity(task: Task, pairs: Pairs) -> Pairs:
 
     def score(rest: Pairs) -> Floats:
         best = np.zeros(len(rest))
-        for block in task.progress(label_blocks(labels, rest, _BLOCK), "Comparing labels"):
+        for block in task.progress(labels.runs(rest.source, rest.target, _BLOCK), "Comparing labels"):
             pair, left, right = labels.cross(rest.source[block], rest.target[block])
             similarity = cpdist(texts[left], texts[right], scorer=Levenshtein.normalized_similarity, workers=-1)
             np.maximum.at(best, block.start + pair, similarity.astype(np.float64))

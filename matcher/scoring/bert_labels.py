@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from matcher.arrays import Floats, Ints, best_in_runs, incidence, row_dots, unit
+from matcher.arrays import Floats, Ints, best_in_runs, incidence, row_dots, unit, unit_sums
 from matcher.candidates.nearest import with_candidates
-from matcher.encoder.neighbours import nearest_of_a_kind
+from matcher.encoder.neighbours import exact_search, nearest_of_a_kind
 from matcher.ontology.languages import ENGLISH, UNKNOWN, language_of
 from matcher.pairs import Pairs
 from matcher.task import Task
@@ -28,25 +28,37 @@ def bert_labels(task: Task, pairs: Pairs) -> Pairs:
     if not len(entities) or not task.trusts_embedder:
         return pairs
     parents = classes.graph(classes.is_a, classes.part_of)
-    rows = np.flatnonzero(np.isin(labels.owner, np.union1d(entities, parents[entities].indices)))
-    vectors, place = _embedded(task, rows)
-    whole = unit(incidence(labels.owner[rows], place[rows], (len(classes), len(vectors))) @ vectors)
+    # Only these get a vector, and are numbered among themselves: they may be a few properties among many classes.
+    needed = np.union1d(entities, parents[entities].indices)
+    rows = np.flatnonzero(np.isin(labels.owner, needed))
+    owner, (vectors, text) = np.searchsorted(needed, labels.owner[rows]), _embedded(task, rows)
+    whole = unit_sums(incidence(owner, text, (len(needed), len(vectors))), vectors)
     if is_searched:
-        source, target = (entities[(entities >= side.start) & (entities < side.stop)] for side in task.sides)
-        count = task.settings.prediction.candidates
-        found = nearest_of_a_kind(whole, classes.kinds, source, target, count, _LEAST_COSINE)
-        pairs = with_candidates(task, pairs, found)
+        pairs = with_candidates(task, pairs, _nearest(task, entities, needed, whole))
     scored = np.flatnonzero(task.is_unlearned[pairs.source])
     pair, left, right = labels.cross(pairs.source[scored], pairs.target[scored])
-    cosine, (meaning, placed) = row_dots(vectors, place[left], place[right]), np.full((2, len(pairs)), np.nan)
+    left, right = np.searchsorted(rows, left), np.searchsorted(rows, right)
+    cosine, (meaning, placed) = row_dots(vectors, text[left], text[right]), np.full((2, len(pairs)), np.nan)
     # A model is not told the language, and reads German "Gift" as English. So English is preferred where both have it.
-    english = np.array([language_of(label.language) in (ENGLISH, UNKNOWN) for label in labels.written])
+    english = np.array([language_of(labels.written[row].language) in (ENGLISH, UNKNOWN) for row in rows.tolist()])
     best = best_in_runs(pair, cosine + 2 * (english[left] & english[right]))
-    above = _PARENTS * unit(parents @ whole)
-    in_place = np.zeros((len(place), vectors.shape[1]), vectors.dtype)
-    in_place[rows] = unit(vectors[place[rows]] + above[labels.owner[rows]])
-    meaning[scored], placed[scored] = cosine[best], row_dots(in_place, left[best], right[best])
+    in_place = (_PARENTS * unit_sums(parents[needed][:, needed], whole))[owner]
+    in_place += vectors[text]
+    meaning[scored], placed[scored] = cosine[best], row_dots(unit(in_place, in_place), left[best], right[best])
     return pairs.scored(meaning=meaning, placed_meaning=placed)
+
+
+def _nearest(task: Task, entities: Ints, needed: Ints, vectors: Floats) -> Pairs:
+    """Among the entities, given a vector for each of those `needed`."""
+    source, target = np.split(np.searchsorted(needed, entities), [np.searchsorted(entities, len(task.source))])
+    if len(source) * len(target) <= task.settings.encoder.max_exact_pairs:
+        search = exact_search(vectors, _LEAST_COSINE)
+    else:
+        from matcher.encoder.shortlist import search_by_landmarks  # Small matches are spared the import.
+
+        search = search_by_landmarks(vectors, _LEAST_COSINE, task.rng(), task.progress)
+    found = nearest_of_a_kind(search, task.classes.kinds[needed], source, target, task.settings.prediction.candidates)
+    return Pairs(needed[found.source], needed[found.target])
 
 
 def _embedded(task: Task, rows: Ints) -> tuple[Floats, Ints]:
@@ -54,8 +66,7 @@ def _embedded(task: Task, rows: Ints) -> tuple[Floats, Ints]:
     written = task.encoder.lexicon.labels.written
     texts = [(_as_prose(written[row].text), language_of(written[row].language) or ENGLISH) for row in rows.tolist()]
     number: dict[tuple[str, str], int] = {}
-    place = np.zeros(len(written), np.int64)
-    place[rows] = [number.setdefault(each, len(number)) for each in texts]
+    place = np.array([number.setdefault(each, len(number)) for each in texts], np.int64)
     vectors = unit(task.embedder.embed([text for text, _ in number], "mean", task.progress))
     return _whitened(vectors, np.array([language for _, language in number])), place
 

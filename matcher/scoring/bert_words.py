@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from matcher.arrays import Floats, unit
+from matcher.arrays import Floats, entries, unit
 from matcher.encoder.words import stem, words
 from matcher.pairs import Pairs
 from matcher.task import Task
@@ -11,11 +11,16 @@ from matcher.task import Task
 def bert_words(task: Task, pairs: Pairs) -> Pairs:
     encoder, settings = task.encoder, task.settings.judge
     lexicon = encoder.lexicon
-    spelled_out = {stem(word): word for label in lexicon.labels.written for word in words(label.text)}
     # BERT holds all numbers alike, which is the opposite of what matching needs.
     commonest = np.argsort(lexicon.idf, kind="stable")
     chosen = commonest[~lexicon.is_ordinal[commonest]][: settings.max_words]
     if len(chosen) > 1 and task.trusts_embedder:
+        # One label is enough to spell each word, and a whole ontology has a million.
+        label, word = entries(lexicon.bag_words[lexicon.bag])
+        last = np.zeros(len(lexicon.words), np.int64)
+        np.maximum.at(last, word, label)
+        examples = (lexicon.labels.written[row].text for row in np.unique(last[chosen]).tolist())
+        spelled_out = {stem(word): word for text in examples for word in words(text)}
         texts = [spelled_out.get(lexicon.words[i], lexicon.words[i]) for i in chosen]
         meanings = np.zeros_like(encoder.words.values)
         meanings[chosen] = _reduced(task.embedder.embed(texts, "mean", task.progress), meanings.shape[1], task.rng())

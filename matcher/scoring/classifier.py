@@ -8,7 +8,7 @@ from matcher.arrays import Floats, sigmoid
 from matcher.corpora.bertmap import build_corpora
 from matcher.pairs import Pairs, pair_keys, split_keys
 from matcher.progress import Progress
-from matcher.scoring.string_match import label_blocks, score_the_rest
+from matcher.scoring.string_match import score_the_rest
 from matcher.task import Task
 
 # Pairs of labels. Within a block each distinct pair is judged once, and its batches are of nearly one length.
@@ -26,7 +26,7 @@ def classifier(task: Task, pairs: Pairs) -> Pairs:
         if not bert.knows_synonyms:
             log.warning("There are no synonyms to train on, so only classes that share a label can match.")
             return np.zeros(len(rest))
-        scores, blocks = np.zeros(len(rest)), label_blocks(labels, rest, _BLOCK)
+        scores, blocks = np.zeros(len(rest)), labels.runs(rest.source, rest.target, _BLOCK)
         for number, block in enumerate(blocks, 1):
             progress = _noting(task.progress, f" ({number} of {len(blocks)})" if len(blocks) > 1 else "")
             pair, left, right = labels.cross(rest.source[block], rest.target[block])

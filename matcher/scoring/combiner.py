@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from matcher.arrays import Floats, Mask, sigmoid
-from matcher.ontology import Kind
 from matcher.pairs import Pairs
 from matcher.refinement.anchors import rivals
 from matcher.refinement.competition import compete
@@ -56,8 +55,7 @@ def combiner(task: Task, pairs: Pairs) -> Pairs:
         penalty = np.append(np.full(evidence.shape[1], settings.shrinkage * (examples.sum() + 100)), 1.0)
         log_odds = start + design @ _regression(design[examples], winners[examples], start[examples], penalty)
     pairs, log_odds = with_cross_references(task, pairs, log_odds)
-    winners = _examples(task, pairs, log_odds)[0] & (task.classes.kinds[pairs.source] == Kind.CLASS)
-    return compete(task, pairs, log_odds, int(winners.sum()))
+    return compete(task, pairs, log_odds, _examples(task, pairs, log_odds)[0])
 
 
 def with_cross_references(task: Task, pairs: Pairs, log_odds: Floats) -> tuple[Pairs, Floats]:

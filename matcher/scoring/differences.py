@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from matcher.arrays import Floats, Ints, Sparse, at, entries, expand, incidence, row_dots, sparse_dots, unit
+from matcher.arrays import Floats, Ints, Sparse, at, entries, expand, lengths, row_dots, unit
 from matcher.encoder.lexicon import Lexicon
 from matcher.encoder.model import Encoder
 from matcher.pairs import Pairs
@@ -48,7 +47,7 @@ def unexplained_words(encoder: Encoder, differences: Differences, pairs: Pairs) 
     beginning = np.array(lexicon.words, f"U{_BEGINNING}")
     likeness = np.maximum(row_dots(unit(words.values), one, other), row_dots(words.start, one, other))
     likeness = np.maximum(likeness, _SAME_BEGINNING * ((beginning[one] == beginning[other]) & ~lexicon.is_ordinal[one]))
-    weight = np.linalg.norm(words.values, axis=1)
+    weight = lengths(words.values)
     weight *= len(weight) / max(weight.sum(), 1e-9)
     totals = []
     for side, places, opposite in zip(differences[:2], differences.swaps, (pairs.target, pairs.source), strict=True):
@@ -59,37 +58,13 @@ def unexplained_words(encoder: Encoder, differences: Differences, pairs: Pairs) 
     return np.array(totals, np.float64)
 
 
-def edit_odds(lexicon: Lexicon, differences: Differences, sides: tuple[slice, slice]) -> Floats:
-    """For the least harmless of a pair's differences: the log-odds, if above 0, that it keeps the meaning.
-
-    The ontologies show this themselves. Wherever two of an ontology's labels differ by just one word, added or
-    swapped, they are either synonyms or the names of two classes.
-    """
-    nothing = len(lexicon.words)
-    owner, bag = entries(lexicon.class_bags)
-    label, word = entries(lexicon.bag_words[bag])
-    # A context is a label less one word, or less nothing, within one ontology.
-    rest = np.concatenate([lexicon.bag_hash[bag[label]] - lexicon.word_hash[word], lexicon.bag_hash[bag]])
-    word, owner = np.concatenate([word, np.full(len(bag), nothing)]), np.concatenate([owner[label], owner])
-    context = np.unique(rest + np.searchsorted([side.stop for side in sides], owner, "right"), return_inverse=True)[1]
-    own_context = np.unique(context * lexicon.class_bags.shape[0] + owner, return_inverse=True)[1]
-    anywhere, in_one_class = (incidence(word, each, (nothing + 1, len(word))) for each in (context, own_context))
-    synonymous = (in_one_class @ in_one_class.T).tocsr()
-    # Only an edit that is seen between synonyms can have odds above 0, so the others need no counting.
-    first, second = entries(synonymous)
-    counted = np.flatnonzero(first < second)
-    distinct = np.maximum(sparse_dots(anywhere, first[counted], second[counted]) - synonymous.data[counted], 0)
-    odds = csr_array(
-        (np.log((synonymous.data[counted] + 0.5) / (distinct + 0.5)).clip(0), (first[counted], second[counted])),
-        synonymous.shape,
-    )
-    odds = (odds + odds.T).tocsr()
-
+def edit_odds(odds: Sparse, differences: Differences) -> Floats:
+    """For the least harmless of a pair's differences: the log-odds, if above 0, that it keeps the meaning."""
     least = np.full(differences.left.shape[0], np.inf)
     by_swap = at(odds, *differences.swapped_words)
     for side, places in zip(differences[:2], differences.swaps, strict=True):
         pair, word = entries(side)
-        best = at(odds, word, np.full(len(word), nothing))
+        best = at(odds, word, np.full(len(word), odds.shape[1] - 1))
         np.maximum.at(best, places, by_swap)
         np.minimum.at(least, pair, best)
     return np.where(np.isinf(least), 0, least)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from matcher.arrays import Floats, Ints, sparse_dots
+from matcher.ontology import LabelKind
 from matcher.pairs import Pairs
 from matcher.refinement.anchors import is_accepted, is_refused, rivals
 from matcher.scoring.differences import Differences, edit_odds, unexplained_words
@@ -23,19 +24,22 @@ def label_evidence(task: Task, pairs: Pairs) -> Pairs:
     shared = sparse_dots(lexicon.class_bags, pairs.source, pairs.target)
     shared[shared > 0] *= lexicon.labels.shares(pairs.source[shared > 0], pairs.target[shared > 0], lexicon.bag)
     unexplained = unexplained_words(encoder, differences, pairs)
+    kinds = lexicon.labels.kind[closest.left] + lexicon.labels.kind[closest.right]
+    sole_name = (left == right) & (owners[left] == 2) & (kinds <= LabelKind.PREFERRED + LabelKind.EXACT)
     return pairs.scored(
-        **vetoes(task, pairs, closest, differences),
+        **vetoes(task, pairs, closest, differences, shared > 0),
         same_name=(closest.name_cosine > SAME).astype(np.float64),
         name_cosine=closest.name_cosine,
         # The last hundredths of a cosine say the most.
         class_closeness=-np.log(1.02 - np.minimum(closest.class_cosine, 1)),
         shared_labels=np.log1p(shared),
+        sole_name=sole_name.astype(np.float64),
         ambiguity=np.log(np.where(left == right, np.maximum(owners[left], 2), owners[left] + owners[right]) / 2),
         unexplained_words=np.sqrt(unexplained.sum(axis=0)),
         **({"replaced_word": np.sqrt(unexplained.min(axis=0))} if task.has_few_examples else {}),
         # Each label has a number or letter that the other lacks.
         number_clash=np.sign((differences.left @ lexicon.is_ordinal) * (differences.right @ lexicon.is_ordinal)),
-        known_edit=edit_odds(lexicon, differences, task.sides),
+        known_edit=edit_odds(encoder.edits, differences),
         winning_edit=_winning_edit(task, pairs, edit),
         **_decided_edit(task, pairs, edit),
     )

@@ -1,12 +1,10 @@
 """BERTMap's shortcut: a class with a candidate that shares a label needs no further scoring."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
 import numpy as np
 
 from matcher.arrays import Floats, first_in_group
-from matcher.ontology import LabelTable
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.task import Task
 
@@ -37,10 +35,3 @@ def score_the_rest(pairs: Pairs, name: str, scorer: Callable[[Pairs], Floats]) -
     if is_open.any():
         score[is_open] = scorer(pairs.where(is_open))
     return pairs.scored(**{name: score, CONFIDENCE: np.where(is_open, np.clip(score, 0, 1), 1.0)})
-
-
-def label_blocks(labels: LabelTable, pairs: Pairs, size: int) -> list[slice]:
-    """Runs of pairs with about `size` pairs of labels in each. One pair of classes can have thousands."""
-    block = np.cumsum(labels.count[pairs.source] * labels.count[pairs.target]) // size
-    cuts = np.flatnonzero(np.diff(block)) + 1
-    return [slice(*ends) for ends in pairwise([0, *cuts.tolist(), len(pairs)])]

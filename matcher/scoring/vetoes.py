@@ -8,16 +8,17 @@ from matcher.encoder.model import Comparison
 from matcher.encoder.words import NEGATIONS
 from matcher.pairs import Pairs
 from matcher.scoring.differences import Differences
+from matcher.scoring.spelling import spelling_clash
 from matcher.task import Task
 
-VETOES = ("negation", "opposite", "acronym_only", "tag_clash")
+VETOES = ("negation", "opposite", "acronym_only", "tag_clash", "spelling_clash")
 SAME = 0.9999
 """Above this cosine, two labels have the same stems."""
 _HABIT = 3
 
 
-def vetoes(task: Task, pairs: Pairs, closest: Comparison, differences: Differences) -> dict[str, Floats]:
-    """Each of `VETOES`, as 0 or 1. `differences` are those of the closest labels."""
+def vetoes(task: Task, pairs: Pairs, closest: Comparison, differences: Differences, shares: Mask) -> dict[str, Floats]:
+    """Each of `VETOES`, as 0 or 1. `differences` are those of the closest labels, and `shares` is for any."""
     lexicon = task.encoder.lexicon
     negation = _negation(lexicon, differences, lexicon.bag[closest.left], lexicon.bag[closest.right])
     opposite = _opposite(lexicon, differences)
@@ -33,7 +34,8 @@ def vetoes(task: Task, pairs: Pairs, closest: Comparison, differences: Differenc
     opposite[by_synonym] |= _opposite(lexicon, names, sparse_dots(lexicon.bag_words, left, right) > 0)
     negation[by_synonym] |= _negates_a_word(lexicon, names, left, right)
 
-    found = (negation, opposite, _acronym_only(lexicon, closest), _tag_clash(task, pairs, closest))
+    clashes = _tag_clash(task, pairs, closest), spelling_clash(task, pairs, shares)
+    found = (negation, opposite, _acronym_only(lexicon, closest), *clashes)
     return {name: mask.astype(np.float64) for name, mask in zip(VETOES, found, strict=True)}
 
 
