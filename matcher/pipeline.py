@@ -85,6 +85,8 @@ def run(task: Task, stages: Sequence[StageName], trace: Trace | None = None) -> 
     finished = Finished(task.work, task, names) if task.work else None
     reused, pairs = finished.resume() if finished else (0, Pairs())
     trace.task, trace.last = task, pairs
+    if "nearest" in names:
+        _ = task.encoder  # Now, or its time would count as the first stage's and spoil the bar's estimate.
     for done, name in enumerate(task.progress(names[reused:], "Matching"), reused + 1):
         pairs = _without_context(task, pairs) if name == "context" else STAGES[name](task, pairs)
         trace(task, name, pairs)

@@ -64,6 +64,10 @@ class Task:
         """The numbers of the source's classes, and of the target's."""
         return slice(0, len(self.source)), slice(len(self.source), len(self.source) + len(self.target))
 
+    @property
+    def imported(self) -> list[Path]:
+        return [path for each in (self.source, self.target, *self.background) for path in each.imported]
+
     @cached_property
     def classes(self) -> Ontology:
         return join([self.source, self.target, *self.background])

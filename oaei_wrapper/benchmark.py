@@ -11,10 +11,12 @@ from functools import partial
 from pathlib import Path
 
 from alignment_format import InputError, to_rdfxml
-from alignment_format.files import check_writable, write_whole
+from alignment_format.files import write_whole
 from matcher.memory import peak_mb
+from matcher.outputs import Outputs
+from matcher.pipeline import align
 from oaei_wrapper.job import Options
-from oaei_wrapper.protocol import Protocol, curve_files, follow
+from oaei_wrapper.protocol import CURVE_SUFFIXES, Protocol, curve_files, follow
 from oaei_wrapper.scoring import Score
 from oaei_wrapper.track import Case
 from oaei_wrapper.worker import WorkerError, run_isolated
@@ -57,12 +59,16 @@ def run_track(
         output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {output}: {error.strerror}. Choose another with -o.") from error
-    check_writable(output / "results.csv")
+    suffixes = [".rdf", *(CURVE_SUFFIXES if protocol else ())]
+    outputs = Outputs(
+        [output / "results.csv", *(output / f"{case.name}{suffix}" for case in cases for suffix in suffixes)],
+        [options.input_alignment, *options.background, *(file for case in cases for file in case.files)],
+    )
     results = []
     for case in cases:
         log.info("Task %s", case.name)
         try:
-            result, files = run_isolated(partial(_run_case, case, options, protocol), prepare)
+            result, files = run_isolated(partial(_run_case, case, options, protocol, outputs), prepare)
             for suffix, content in files.items():
                 write_whole(output / f"{case.name}{suffix}", content)
             results.append(result)
@@ -72,13 +78,17 @@ def run_track(
         yield results[-1]
 
 
-def _run_case(case: Case, options: Options, protocol: Protocol | None) -> tuple[Result, dict[str, bytes]]:
+def _run_case(
+    case: Case, options: Options, protocol: Protocol | None, outputs: Outputs
+) -> tuple[Result, dict[str, bytes]]:
     """With its files by suffix. A worker can be killed at any time, so it must leave the writing to its parent."""
     reference, result = case.reference(), Result(case.name)
     started = time.perf_counter()
     job = options.job(case.source, case.target, case.optional("input.rdf"), case.optional("parameters.rdf"))
-    outcome = follow(protocol, job.task(), reference) if protocol else None
-    alignment = outcome.alignment if outcome else job.alignment()
+    task = job.task()
+    outputs.spare(task.imported)
+    outcome = follow(protocol, task, reference) if protocol else None
+    alignment = outcome.alignment if outcome else align(task)
     files = {".rdf": to_rdfxml(alignment)}
     usage = resource.getrusage(resource.RUSAGE_SELF)
     result = replace(result, seconds=round(time.perf_counter() - started, 2), peak_mb=peak_mb(usage))

@@ -19,6 +19,8 @@ from matcher.settings import MappingSet, StageName
 from matcher.task import Task
 from oaei_wrapper.scoring import Reference, Score
 
+CURVE_SUFFIXES = (".curves.png", ".curves.csv")
+
 Protocol = Literal["unsupervised", "semi-supervised"]
 Curve = dict[float, Score]
 
@@ -125,4 +127,4 @@ def curve_files(outcome: Outcome, title: str) -> dict[str, bytes]:
         axes.plot(best, f1, "k*", markersize=12, label=f"best F1 {f1:.3f} at λ = {best:g}")
         axes.legend(loc="lower left")
     figure.savefig(picture, format="png", dpi=110)
-    return {".curves.png": picture.getvalue(), ".curves.csv": table.getvalue().encode()}
+    return dict(zip(CURVE_SUFFIXES, (picture.getvalue(), table.getvalue().encode()), strict=True))

@@ -24,6 +24,11 @@ class Case:
     def target(self) -> Path:
         return self.folder / "target.rdf"
 
+    @property
+    def files(self) -> list[Path]:
+        names = ("reference.rdf", "input.rdf", "parameters.rdf", "evaluationexclusion.rdf", "covered.txt")
+        return [self.source, self.target, *(self.folder / name for name in names)]
+
     def optional(self, name: str) -> Path | None:
         path = self.folder / name
         return path if path.is_file() and path.stat().st_size else None

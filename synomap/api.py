@@ -159,7 +159,7 @@ def prepare(
         save_model=save_model,
         progress=progress,
     )
-    outputs.spare(path for each in (task.source, task.target, *task.background) for path in each.imported)
+    outputs.spare(task.imported)
     return replace(task, work=work)
 
 

@@ -75,3 +75,15 @@ def test_scores_agree_with_an_independent_scorer(shared, bio, tmp_path, task):
         [sys.executable, shared / "tools/score.py", bio / task, tmp_path / f"{task}.rdf"], text=True
     )
     assert ours.split()[1:4] == theirs.split()[1::2]
+
+
+@pytest.mark.parametrize("name", ["source", "reference", "imported"])
+def test_results_replace_no_input(tmp_path, name):
+    case = example_case(tmp_path / name)
+    imported = ontology(tmp_path / "a.ttl", {"x": "heart"}).rename(case / "imported.rdf")
+    with (case / "source.rdf").open("a") as source:
+        source.write(f"\n<urn:clinic> <http://www.w3.org/2002/07/owl#imports> <{imported.as_uri()}> .\n")
+    before = (case / f"{name}.rdf").read_bytes()
+    done = synomap("benchmark", case, "--preset", "fast", "-o", case)
+    assert "would be lost" in done.stdout + done.stderr
+    assert (case / f"{name}.rdf").read_bytes() == before
