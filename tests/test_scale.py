@@ -2,6 +2,7 @@
 
 import random
 import string
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from matcher.arrays import incidence, runs, unit
 from matcher.candidates.subwords import best_by_idf
 from matcher.encoder.neighbours import exact_search
 from matcher.encoder.shortlist import search_by_landmarks
+from matcher.encoder.spacing import open_words
 from matcher.pairs import Pairs
 from matcher.progress import silent
 from matcher.refinement.overlap import overlap_around
@@ -100,3 +102,19 @@ def test_each_long_step_of_a_match_reports(tmp_path):
     found = synomap.match(*files, preset="fast", config=APPROXIMATE, progress=lambda s, name: shown.add(name) or s)
     assert len(found) == len(synonyms)
     assert shown >= {"Matching", "Splitting labels", "Stemming labels", "Finding neighbours"}
+
+
+def test_one_label_of_many_numbers_costs_no_memory_for_other_words(tmp_path):
+    labels = {f"c{i}": word for i, word in enumerate([*nonsense(3000, 0), ",".join(map(str, range(2000)))])}
+    task = load_task(*(ontology(tmp_path / name, labels) for name in ("a.ttl", "b.ttl")), PRESETS["fast"])
+    tracemalloc.start()
+    try:
+        assert len(task.encoder.lexicon.words) > 5000
+        assert tracemalloc.get_traced_memory()[1] < 100e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_compounds_open_to_any_depth():
+    words, has_word = open_words([f"{'gly' * count} gly" for count in range(1, 1100)])
+    assert (words, has_word.sum()) == (["gly"], 1099)

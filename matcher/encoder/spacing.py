@@ -41,13 +41,13 @@ def open_words(texts: list[str]) -> tuple[list[str], Sparse]:
     bigrams = (ends.tolist() for ends in split_keys(np.unique(pair_keys(word[:-1][adjacent], word[1:][adjacent]))))
     found = ((words[a], words[b]) for a, b in zip(*bigrams, strict=True) if words[a] + words[b] in number)
     halves = dict(sorted((a + b, (a, b)) for a, b in found))
-
-    def parts(word: str) -> list[str]:
-        return [part for half in halves[word] for part in parts(half)] if word in halves else [word]
+    parts: dict[str, list[str]] = {}
+    for whole in sorted(halves, key=len):
+        parts[whole] = [part for half in halves[whole] for part in parts.get(half, [half])]
 
     kept = sorted(number.keys() - halves.keys())
     place = {word: i for i, word in enumerate(kept)}
-    opened = np.array([(i, place[part]) for i, word in enumerate(words) for part in parts(word)], np.int64)
+    opened = np.array([(i, place[part]) for i, word in enumerate(words) for part in parts.get(word, [word])], np.int64)
     closed, open_ = opened.reshape(-1, 2).T
     has_word = incidence(text, word, (len(texts), len(words))) @ incidence(closed, open_, (len(words), len(kept)))
     return kept, binary(has_word)

@@ -77,7 +77,9 @@ def _spelling_vectors(words: list[str], width: int, rng: np.random.Generator) ->
     has_gram.data = np.log1p(len(words) / has_gram.sum(axis=0)).astype(np.float32)[has_gram.indices]
     vectors = unit_sums(has_gram, _random((len(grams), width), rng))
     # A lone letter is often an initial, as in "T2" for "thoracic 2", so words lean towards their first letter.
-    initials, initial = np.unique([word if is_ordinal(word) else word[0] for word in words], return_inverse=True)
+    # As objects, since an array of strings pads each to the longest, and a chemical's numbers can be thousands.
+    starts = np.array([word if is_ordinal(word) else word[0] for word in words], object)
+    initials, initial = np.unique(starts, return_inverse=True)
     vectors[[len(word) == 1 for word in words]] = 0
     vectors += (_INITIAL_WEIGHT * unit(_random((len(initials), width), rng)))[initial]
     return unit(vectors, out=vectors)
