@@ -1,5 +1,6 @@
 """Logs and progress bars, which go to stderr, and results, which may go to stdout."""
 
+import io
 import logging
 import sys
 from collections.abc import Iterable, Sequence
@@ -9,9 +10,12 @@ from matcher.launch import is_first
 
 T = TypeVar("T")
 
+_CLEAR_LINE = "\r\x1b[K"
+
 
 def show_logs() -> None:
-    logging.basicConfig(format="%(message)s")
+    # In a terminal a message takes the place of any bar, which is then drawn again below it.
+    logging.basicConfig(format=(_CLEAR_LINE if sys.stderr.isatty() else "") + "%(message)s")
     for name in ("synomap", "oaei_wrapper", "matcher", "waitress"):
         logging.getLogger(name).setLevel(logging.INFO if is_first() else logging.ERROR)
     # The hub warns of each retry, and of anonymous use. If a download fails in the end, our own error says so.
@@ -27,10 +31,19 @@ def write_stdout(content: bytes) -> None:
 
 
 def progress_bar(steps: Sequence[T], description: str, /) -> Iterable[T]:
-    """A bar with the time left, for loops that last. In a log file it is redrawn seldom."""
+    """A bar with the time left, for loops that last. In a log file it is drawn seldom, each time on a new line."""
     from tqdm import tqdm
 
     if sys.stderr.isatty():
         return tqdm(steps, description, delay=1, mininterval=0.2, leave=None)
     # A bar below another moves the cursor, which a file cannot do.
-    return tqdm(steps, description, delay=1, mininterval=10, maxinterval=60, position=0)
+    return tqdm(steps, description, delay=1, mininterval=10, maxinterval=60, position=0, file=_Lines())
+
+
+class _Lines(io.StringIO):
+    """Passes each drawing of a bar to stderr as a whole line, so that no message lands at the end of one."""
+
+    def write(self, text: str) -> int:
+        if line := text.strip():
+            sys.stderr.write(f"{line}\n")
+        return len(text)
