@@ -37,7 +37,7 @@ def progress_bar(steps: Sequence[T], description: str, /) -> Iterable[T]:
     if sys.stderr.isatty():
         return tqdm(steps, description, delay=1, mininterval=0.2, leave=None)
     # A bar below another moves the cursor, which a file cannot do.
-    return tqdm(steps, description, delay=1, mininterval=10, maxinterval=60, position=0, file=_Lines())
+    return tqdm(steps, description, delay=1, mininterval=5, maxinterval=60, position=0, file=_Lines())
 
 
 class _Lines(io.StringIO):

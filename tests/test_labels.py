@@ -63,6 +63,9 @@ SAME = [
     ("aluminium", "aluminum"),
     ("5\N{PRIME}-nucleotidase", "5' nucleotidase"),
     ("vitamin 'A'", "vitamin A"),
+    ("'Hepatitis B'", "Hepatitis B"),
+    ("\N{LEFT SINGLE QUOTATION MARK}type 2\N{RIGHT SINGLE QUOTATION MARK} diabetes", "type 2 diabetes"),
+    ("d' Acosta syndrome", "d'Acosta syndrome"),
     ("CD4(-) T cell", "CD4- T cell"),
     ("pre- and postnatal care", "pre and postnatal care"),
 ]

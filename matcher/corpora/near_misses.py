@@ -4,6 +4,7 @@ import numpy as np
 
 from matcher.arrays import Floats, Ints, best_in_runs, row_dots
 from matcher.corpora.bertmap import Corpus, relevant_classes
+from matcher.encoder.model import Encoder
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.refinement.anchors import rivals
 from matcher.task import Task
@@ -20,21 +21,30 @@ def near_misses(task: Task, pairs: Pairs, size: int) -> Corpus:
     lexicon, confidence = encoder.lexicon, pairs[CONFIDENCE]
     sure = pairs.where(confidence > _SURE)
     own = np.flatnonzero((lexicon.labels.count > 1) & relevant_classes(task, lexicon.class_bags))
-    pair, left, right = lexicon.labels.cross(np.concatenate([sure.source, own]), np.concatenate([sure.target, own]))
-    # Of each class or mapping, take two labels that are close but not the same. The noise varies the choice.
-    closeness = row_dots(encoder.bags, lexicon.bag[left], lexicon.bag[right]) + 0.2 * rng.random(len(pair))
-    closeness[lexicon.bag[left] == lexicon.bag[right]] = -1
-    best = best_in_runs(pair, closeness)
-    best = best[closeness[best] > _RELATED]
-    synonyms = best[_draw(np.where(pair[best] < len(sure), _ACROSS_WEIGHT, 1), size // 2, rng)]
+    one, other = np.concatenate([sure.source, own]), np.concatenate([sure.target, own])
+    close = np.concatenate(
+        [_close_labels(encoder, one[run], other[run], rng) for run in lexicon.labels.runs(one, other)]
+    )
+    is_across = np.diff(lexicon.labels.owner[close])[:, 0] != 0
+    synonyms = close[_draw(np.where(is_across, _ACROSS_WEIGHT, 1), size // 2, rng)]
 
     beaten = (confidence < _HOPELESS) & (rivals(pairs, confidence, 0)[0] > _SURE) & (pairs["shared_labels"] == 0)
     losers = pairs.where(beaten)
     drawn = _draw(np.exp(_HARDNESS * losers["similarity"]), len(synonyms), rng)
     missed = encoder.compare(losers.source[drawn], losers.target[drawn])
 
-    labels = np.concatenate([np.column_stack([left, right])[synonyms], np.column_stack([missed.left, missed.right])])
+    labels = np.concatenate([synonyms, np.column_stack([missed.left, missed.right])])
     return np.column_stack([rng.permuted(labels, axis=1), np.arange(len(labels)) < len(synonyms)])
+
+
+def _close_labels(encoder: Encoder, one: Ints, other: Ints, rng: np.random.Generator) -> Ints:
+    """For each pair of classes that has such: two labels that are close but not the same. Noise varies the choice."""
+    bag, (pair, left, right) = encoder.lexicon.bag, encoder.lexicon.labels.cross(one, other)
+    closeness = row_dots(encoder.bags, bag[left], bag[right]) + 0.2 * rng.random(len(pair))
+    closeness[bag[left] == bag[right]] = -1
+    best = best_in_runs(pair, closeness)
+    best = best[closeness[best] > _RELATED]
+    return np.column_stack([left[best], right[best]])
 
 
 def _draw(weights: Floats, count: int, rng: np.random.Generator) -> Ints:

@@ -16,8 +16,8 @@ from matcher.encoder.neighbours import LEAST_COSINE, Search, nearest
 from matcher.pairs import pair_keys
 from matcher.progress import Progress, blocks
 
-# A feature leads only to the entities in which it weighs most. This bounds the work for each query.
-_ENTITIES_FOR_A_FEATURE = 150
+# These bound the work: a query goes by its strongest features, and each leads to the entities in which it weighs most.
+_FEATURES_FOR_A_QUERY, _ENTITIES_FOR_A_FEATURE = 16, 150
 _SHORTLIST = 4  # Times as many as are asked for.
 _COMMON_WORDS, _RELATIVES, _RELATED = 10_000, 3, 0.5
 _BEGINNING, _BEGINNING_WEIGHT = 5, 0.6
@@ -54,7 +54,8 @@ def _search(vectors: Floats, least: float, weights: Sparse, views: tuple[Any, An
     def search(queries: Ints, keys: Ints, count: int) -> Ints:
         index, found = _strongest(features(keys, views[1]).T, _ENTITIES_FOR_A_FEATURE), []
         for block in blocks(len(queries), _BLOCK, progress, "Finding neighbours"):
-            listed = sp_matmul_topn(features(queries[block], views[0]), index, min(_SHORTLIST * count, len(keys)))
+            asked = _strongest(features(queries[block], views[0]), _FEATURES_FOR_A_QUERY)
+            listed = sp_matmul_topn(asked, index, min(_SHORTLIST * count, len(keys)))
             query, key = entries(listed)
             listed.data = row_dots(vectors, queries[block][query], keys[key])
             query, key = entries(_strongest(listed, count, least))

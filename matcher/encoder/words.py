@@ -11,14 +11,15 @@ _WORD = re.compile(
     r"non(?=[a-z]{4})"
     r"|[^\W\d_]+(?:[\u0900-\u0eff\u1000-\u109f\u3099\u309a]+[^\W\d_]*)*"  # Some scripts write vowels as marks.
     r"|\d+|[+<>\u2264\u2265]"
-    r"|'(?:(?<=[\d']')(?![^\W\d_])|(?<=\b\w')(?<!'\w')(?!\w))"  # A prime, as in "5'-end", but not a quote.
+    r"|'(?:(?<=[\d']')(?![^\W\d_])|(?<=\b\w')(?<!^[dl]')(?!\w))"  # A prime, as in "5'-end", but not in "d' Acosta".
     # A minus sign, as in "CD4-", "(-)", "group A-" and "ER- tumour", but not a hyphen, even in "pre- and postnatal".
     r"|-(?![\w(\[])(?:(?<=[\d(]-)|(?<=\b\w-)"
     r"|(?:(?<=\b\w\w-)|(?<=\b\w{3}-)|(?<=\b\w{4}-))(?![,-]| (?:and|or|to|und|oder|et|ou)\b))"
 )
+_QUOTED = re.compile(r"(?<![^\s(\[])'([^']+)'(?!\w)")
 _GREEK = re.compile("-?(?<![\u03b1-\u03c9])([\u03b1-\u03c9]{1,2})(?![\u03b1-\u03c9])")
 # Letters and signs that Unicode does not decompose.
-_PLAIN = str.maketrans({"æ": "ae", "œ": "oe"}) | str.maketrans("øłđ\u0131\u2212\u2032\u2019", "oldi-''")
+_PLAIN = str.maketrans({"æ": "ae", "œ": "oe"}) | str.maketrans("øłđ\u0131\u2212\u2032\u2018\u2019", "oldi-'''")
 _FILLERS = frozenset({"of", "the"})
 NEGATIONS = frozenset({"non", "not", "no", "without"})
 NEGATED = "non:"
@@ -50,6 +51,8 @@ def words(label: str) -> list[str]:
     if not label.isascii():
         label = _GREEK.sub(_letter_names, label.casefold().translate(_PLAIN))
     label = label.lower().replace("_", " ")
+    if "'" in label:
+        label = _QUOTED.sub(r"\1", label)
     # Most labels are only words, and splitting is several times quicker than the patterns.
     is_plain = label.replace(" ", "").isalpha() and label.isascii() and "non" not in label
     found = label.split() if is_plain else _WORD.findall(_DROPPED.sub("", label))
