@@ -17,6 +17,7 @@ RUNNERS_UP = 3
 """For each of a pair's two entities."""
 # In log-odds from the threshold: how far below it a pair is still a near miss.
 _NEAR = 3.0
+_CONTEST = 1.5
 _SUREST = 1 - 2e-7
 _RELATIONS = {"<": "the target is broader", ">": "the target is narrower"}
 
@@ -89,6 +90,10 @@ class Explanation:
         near = (self.confidence > 0) & (self.confidence < self.run.threshold) & (distance < _NEAR)
         was_hinted = np.isin(self._keys, self.run.task.known.hints.keys)
         places = np.flatnonzero((self.proposed | near | in_conflict | was_hinted) & ~self.accepted & self.is_open)
+        # Confidence falls short of the evidence where there are rivals. If such a proposal is wrong, one review also
+        # finds the right partner. If such a pair lost, it mostly deserved to.
+        contested = np.nan_to_num(self.pairs.scores.get("evidence", self.confidence) - self.confidence)
+        distance += _CONTEST * np.where(self.proposed, -contested, contested)
         # Logic has settled a conflict whatever the confidence, so it comes after the doubtful pairs, before the sure.
         distance = np.where(in_conflict, _NEAR, distance)
         return places[np.argsort(distance[places], kind="stable")]

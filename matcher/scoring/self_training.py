@@ -5,6 +5,9 @@ from matcher.pairs import CONFIDENCE, Pairs
 from matcher.refinement.anchors import rivals
 from matcher.task import Task
 
+# Decisions are drawn often, and should not take the place of the inputs' own synonyms.
+_CONTRASTS_FOR_A_DECISION = 12
+
 
 def self_training(task: Task, pairs: Pairs) -> Pairs:
     """Train for one round and give the pairs their new similarity. All other scores are then out of date."""
@@ -14,6 +17,7 @@ def self_training(task: Task, pairs: Pairs) -> Pairs:
     leads = confidence >= rivals(pairs, confidence, 0)[0] + settings.anchor_lead
     anchors = pairs.where(leads & (confidence > settings.anchor)).including(accepted.source, accepted.target)
     limit = settings.max_steps * settings.batch_size
+    limit += min(limit, _CONTRASTS_FOR_A_DECISION * len(accepted))
     contrasts = draw_contrasts(task, anchors, pairs, limit, encoder.rng)
     encoder.train(encoder.lexicon.bag[contrasts.rows], contrasts.group, contrasts.is_negative)
     return Pairs(pairs.source, pairs.target, {"similarity": encoder.compare(pairs.source, pairs.target).similarity})
