@@ -2,6 +2,7 @@
 
 import atexit
 import errno
+import gc
 import os
 import signal
 import socket
@@ -35,6 +36,8 @@ def main() -> None:
         _discard(sys.stdout.fileno())  # Or Python would try again as it exits.
         cause = "stdout is closed" if error.errno == errno.EBADF else error.strerror
         sys.exit(f"Error: Cannot write the output: {cause}. Send it to another place.")
+    finally:
+        gc.freeze()  # Or Python would spend over half a second on torch's objects as it exits.
 
 
 def shield_workers() -> None:
