@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedReader
+from io import BufferedReader, BufferedWriter
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -64,9 +64,16 @@ def write_whole(path: Path, content: bytes) -> None:
     if _is_stream(path):
         path.write_bytes(content)
         return
+    with replacing(path) as stream:
+        stream.write(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BufferedWriter]:
+    """What is written takes the file's place in one step, once all of it is on the disk."""
     with staging(path) as draft:
         with draft.open("wb") as stream:
-            stream.write(content)
+            yield stream
             stream.flush()
             os.fsync(stream.fileno())
         if path.exists():

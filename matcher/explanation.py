@@ -10,8 +10,8 @@ import numpy as np
 from matcher.arrays import Floats, Ints, Mask, first_in_group, logit
 from matcher.known import is_decision, is_rejection
 from matcher.output import name_of
-from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys, split_keys
-from matcher.run import Run, places_of
+from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys, places_of, split_keys
+from matcher.run import Run
 
 RUNNERS_UP = 3
 """For each of a pair's two entities."""
@@ -64,9 +64,8 @@ class Explanation:
                 self.conflicts[place].append(conflict)
 
     def find(self, source: int, target: int) -> int | None:
-        key = pair_keys(np.array([source]), np.array([target]))[0]
-        place = int(np.searchsorted(self._keys, key))
-        return place if place < len(self._keys) and self._keys[place] == key else None
+        place = int(places_of(pair_keys(np.array([source]), np.array([target])), self._keys)[0])
+        return place if place >= 0 else None
 
     def candidates(self, entity: int) -> Ints:
         """An entity's pairs, the most likely first."""

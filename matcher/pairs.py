@@ -20,6 +20,14 @@ def split_keys(keys: Ints) -> tuple[Ints, Ints]:
     return keys >> 32, keys & 0xFFFFFFFF
 
 
+def places_of(keys: Ints, among: Ints) -> Ints:
+    """Where each key is among some sorted ones, or -1."""
+    if not len(among):
+        return np.full(len(keys), -1)
+    places = np.minimum(np.searchsorted(among, keys), len(among) - 1)
+    return np.where(among[places] == keys, places, -1)
+
+
 @dataclass(frozen=True)
 class Conflict:
     """Why a pair was dropped: with it and the `others`, `unsatisfiable` lies under two disjoint classes.

@@ -7,7 +7,7 @@ import numpy as np
 
 from matcher.arrays import Floats, Ints, best_in_runs
 from matcher.orientation import mirrored_pairs
-from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys
+from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys, places_of
 from matcher.progress import blocks
 from matcher.refinement.threshold import chosen_threshold
 from matcher.task import Task
@@ -112,14 +112,6 @@ class Run:
     @property
     def _is_mirrored(self) -> bool:
         return self.trace.task.source is self.task.target and self.task.source is not self.task.target
-
-
-def places_of(keys: Ints, among: Ints) -> Ints:
-    """Where each key is among some sorted ones, or -1."""
-    if not len(among):
-        return np.full(len(keys), -1)
-    places = np.minimum(np.searchsorted(among, keys), len(among) - 1)
-    return np.where(among[places] == keys, places, -1)
 
 
 def _overlaid(table: Pairs, later: Pairs) -> Pairs:

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 import msgspec
 import numpy as np
 
-from alignment_format.files import InputError, check_writable, staging
+from alignment_format.files import InputError, check_writable, replacing
 from matcher.digests import digest
 
 State: TypeAlias = dict[str, Any]
@@ -67,16 +67,15 @@ class Checkpoint:
             return msgspec.msgpack.Ext(0, f"{len(arrays)}.npy".encode())
 
         outline = msgspec.msgpack.encode(state, enc_hook=set_aside)
-        with _locked(self.path.parent, alone=False), staging(self.path) as draft:
-            with draft.open("wb") as stream:
-                with zipfile.ZipFile(stream, "w") as archive:
-                    archive.writestr(_OUTLINE, outline)
-                    for number, array in enumerate(arrays, 1):
-                        with archive.open(f"{number}.npy", "w", force_zip64=True) as member:
-                            np.save(member, array, allow_pickle=False)
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(self.path)
+        with (
+            _locked(self.path.parent, alone=False),
+            replacing(self.path) as stream,
+            zipfile.ZipFile(stream, "w") as archive,
+        ):
+            archive.writestr(_OUTLINE, outline)
+            for number, array in enumerate(arrays, 1):
+                with archive.open(f"{number}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array, allow_pickle=False)
         self._saved_at = time.monotonic()
         self._cost = self._saved_at - started
 

@@ -21,12 +21,11 @@ def known_edits(lexicon: Lexicon, sides: tuple[slice, slice]) -> Sparse:
     word, owner = np.concatenate([word, np.full(len(bag), nothing)]), np.concatenate([owner[label], owner])
     rest += np.searchsorted([side.stop for side in sides], owner, "right")
     # Most contexts are seen once, and show nothing.
-    ordered = np.argsort(rest)
-    repeats = np.diff(rest[ordered]) == 0
-    seen_again = ordered[np.append(repeats, False) | np.insert(repeats, 0, False)] if len(rest) else ordered
-    word, owner, context = word[seen_again], owner[seen_again], np.unique(rest[seen_again], return_inverse=True)[1]
+    _, context, seen = np.unique(rest, return_inverse=True, return_counts=True)
+    again = seen[context] > 1
+    word, owner, context = word[again], owner[again], context[again]
     own_context = np.unique(context * lexicon.class_bags.shape[0] + owner, return_inverse=True)[1]
-    anywhere, in_one_class = (incidence(word, each, (nothing + 1, len(word) + 1)) for each in (context, own_context))
+    anywhere, in_one_class = (incidence(word, each, (nothing + 1, len(rest) + 1)) for each in (context, own_context))
     synonymous = (in_one_class @ in_one_class.T).tocsr()
     # Only an edit that is seen between synonyms can have odds above 0, so the others need no counting.
     first, second = entries(synonymous)

@@ -35,13 +35,14 @@ def embedding_cosine(task: Task, pairs: Pairs, pooling: Literal["mean", "cls"]) 
 
     def score(rest: Pairs) -> Floats:
         owned = task.labels.matrix[: task.sides[1].stop].tocsc()
-        used, sums = np.flatnonzero(np.diff(owned.indptr)), None
+        used = np.flatnonzero(np.diff(owned.indptr))
+        sums = np.zeros((owned.shape[0], task.bert.network.config.hidden_size), np.float32)
         for start in range(0, len(used), _TEXTS):
             block = used[start : start + _TEXTS]
             vectors = task.bert.embed([task.labels.texts[i] for i in block], pooling, task.progress)
-            sums = np.zeros((owned.shape[0], vectors.shape[1]), vectors.dtype) if sums is None else sums
-            owners = np.unique(owned[:, block].indices)
-            sums[owners] += owned[:, block].tocsr()[owners] @ vectors
-        return np.zeros(len(rest)) if sums is None else row_dots(unit(sums), rest.source, rest.target)
+            part = owned[:, block]
+            owners = np.unique(part.indices)
+            sums[owners] += part.tocsr()[owners] @ vectors
+        return row_dots(unit(sums, out=sums), rest.source, rest.target)
 
     return score_the_rest(pairs, f"{pooling}_embeds", score)
