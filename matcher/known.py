@@ -1,6 +1,5 @@
 """What an input alignment says about the entities at hand."""
 
-import logging
 import re
 from dataclasses import dataclass, field, replace
 
@@ -10,6 +9,7 @@ from alignment_format.files import InputError
 from alignment_format.model import EQUIVALENT, INCOMPATIBLE, NO_TERM, TOOL, UNDECIDED, Alignment, Correspondence
 from alignment_format.prefixes import with_prefixes_of
 from matcher.arrays import Ints, Mask
+from matcher.notices import warn
 from matcher.ontology import Ontology
 from matcher.pairs import CONFIDENCE, Pairs
 
@@ -22,8 +22,6 @@ _INVERSE = {
     "HasInstance": "InstanceOf",
 }
 _OTHER_SIDE = {"subject": "object", "object": "subject"}
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -151,7 +149,7 @@ def _report(strays: list[Correspondence], alignment: Alignment) -> None:
         return
     decisions = [row for row in strays if is_decision(row)]
     example = (decisions or strays)[0]
-    log.warning(
+    warn(
         "Left out %d of the input alignment's %d rows, %d of them decisions: they do not join a source entity to a "
         "target entity. One is %s and %s.%s",
         len(strays),

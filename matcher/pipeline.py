@@ -12,6 +12,7 @@ from alignment_format.files import check_new_folder
 from matcher.candidates.nearest import nearest_classes
 from matcher.candidates.shared_labels import shared_labels
 from matcher.candidates.subwords import subword_index
+from matcher.notices import warn
 from matcher.ontology import Kind
 from matcher.orientation import is_backwards, mirrored_pairs, mirrored_task
 from matcher.output import alignment_of
@@ -74,7 +75,7 @@ def traced_run(task: Task) -> Run:
 
 def run(task: Task, stages: Sequence[StageName], trace: Trace | None = None) -> Pairs:
     if not _common_kinds(task):
-        log.warning("No kind of entity that was asked for is in both inputs, so nothing is matched.")
+        warn("No kind of entity that was asked for is in both inputs, so nothing is matched.")
         return Pairs(scores={CONFIDENCE: np.empty(0)})
     # BERTMap's mapping sets have a direction, so its stages take the inputs as given.
     mirror = "nearest" in stages and is_backwards(task)
@@ -126,7 +127,7 @@ def _announce(task: Task, stages: Sequence[StageName]) -> None:
         model = task.settings.bert.multilingual_model
         log.info("%s (%s), so the multilingual model %s compares them.", cause, languages.describe(), model)
     elif not languages.shared:
-        log.warning(
+        warn(
             "%s (%s). This preset cannot translate, and finds only labels that are spelled alike. "
             "Use --preset default, which has a multilingual model.",
             cause,

@@ -1,6 +1,5 @@
 """Bio-ML's ranking task: put each source entity's given candidates in order."""
 
-import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,12 +7,11 @@ import numpy as np
 from alignment_format import InputError
 from alignment_format.bioml import Query, best_first
 from matcher.arrays import Floats, sparse_dots
+from matcher.notices import warn
 from matcher.pairs import CONFIDENCE, Pairs, pair_keys
 from matcher.pipeline import STAGES, traced_run
 from matcher.settings import StageName
 from matcher.task import Task
-
-log = logging.getLogger(__name__)
 
 # A pool takes the place of the stages that propose pairs, and a ranking drops none.
 _NOT_SCORERS = {"shared-labels", "subword-index", "string-match", "best-per-class", "threshold"}
@@ -30,9 +28,7 @@ def rank(task: Task, queries: Sequence[Query]) -> list[Query]:
     if not known.any():
         raise InputError("No candidate joins a source entity to a target entity. Check the order of the ontologies.")
     if not known.all():
-        log.warning(
-            "%d of %d candidates name an entity that the inputs lack. They come last.", (~known).sum(), len(known)
-        )
+        warn("%d of %d candidates name an entity that the inputs lack. They come last.", (~known).sum(), len(known))
     pool = Pairs().including(source[known], target[known])
     score = _by_cascade(task, pool) if "nearest" in task.settings.stages else _by_scorer(task, pool)
     score += 10 * np.isin(pool.keys, task.known.accepted.keys) - score * task.known.rules_out(pool)

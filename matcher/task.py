@@ -1,6 +1,5 @@
 """Everything that a stage may read."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,6 +19,7 @@ from matcher.encoder.model import Encoder
 from matcher.encoder.probe import knows_words
 from matcher.encoder.roles import with_bare_names
 from matcher.known import Known, known_mappings
+from matcher.notices import warn
 from matcher.ontology import Kind, Label, LabelKind, LabelTable, Ontology, OntologySource, Reach, read_ontology
 from matcher.ontology.filters import filtered, of_kinds, wanted_kinds
 from matcher.ontology.labels import lower_case
@@ -37,8 +37,6 @@ if TYPE_CHECKING:
 # Labels are compared each with each, so a class's least reliable ones, and a label of whole crowds, are left out.
 _MOST_LABELS, _MOST_PAIRS_FOR_A_LABEL = 256, 10_000
 _SYNONYMS_FOR_AN_EXAMPLE = 20
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,7 +203,7 @@ def load_task(
     same = _same_entities(left, right)
     # Nearly all ontologies of a field share some properties, so those go without saying.
     if len(same := same.where(left.kinds[same.source] == Kind.CLASS)):
-        log.warning("%d entities have the same IRI on both sides. They guide the match, and are not mapped.", len(same))
+        warn("%d entities have the same IRI on both sides. They guide the match, and are not mapped.", len(same))
         accepted = known.accepted.including(same.source, same.target, **{CONFIDENCE: np.ones(len(same))})
         known = replace(known, accepted=accepted)
     return Task(

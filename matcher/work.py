@@ -1,6 +1,5 @@
 """The work folder: the state of each long step, kept so that a run that was stopped can go on."""
 
-import logging
 import os
 import shutil
 import time
@@ -17,6 +16,7 @@ import numpy as np
 
 from alignment_format.files import InputError, check_writable, replacing
 from matcher.digests import digest
+from matcher.notices import warn
 
 State: TypeAlias = dict[str, Any]
 """Arrays and plain values, in dictionaries and lists."""
@@ -27,8 +27,6 @@ DRAFTS = ".synomap-*"
 # Saving takes at most this share of a step's time, and stopping loses about this share, or these seconds.
 _SHARE, _MOST_SECONDS = 0.05, 300
 _OUTLINE = "state.msgpack"
-
-log = logging.getLogger(__name__)
 
 
 class Checkpoint:
@@ -56,7 +54,7 @@ class Checkpoint:
         except MemoryError:
             raise
         except Exception as error:  # Damage to a zip shows as any of a dozen errors.
-            log.warning("%s is damaged (%s), so its step is done again.", self.path, error)
+            warn("%s is damaged (%s), so its step is done again.", self.path, error)
             return None
 
     def save(self, state: State) -> None:

@@ -12,6 +12,7 @@ from alignment_format.formats import check_output
 from alignment_format.prefixes import in_common_terms
 from matcher.launch import in_first
 from matcher.memory import with_rare_garbage_collection
+from matcher.notices import collecting_warnings
 from matcher.outputs import Outputs
 from matcher.progress import Progress, silent
 from oaei_wrapper.scoring import Reference, Score
@@ -93,14 +94,15 @@ def match(
         run = traced_run(task)
         if task.save_model and "bert" in vars(run.trace.task):  # With nothing to match, no model was made.
             writes.append(partial(run.trace.task.bert.save, task.save_model))
-        for location, content in _for_review(run, files, report, export):
+        for location, content in _for_review(run, files, warnings, report, export):
             writes.append(partial(write_whole, local_path(location), content))
         alignment = alignment_of(run)
         if output is not None:
             writes.append(partial(write_alignment, alignment, output))
         return alignment
 
-    alignment = in_first(work)
+    with collecting_warnings() as warnings:
+        alignment = in_first(work)
     # Nothing is written until all is made, so a run that is stopped or loses a process can simply be repeated.
     for write in writes:
         write()
@@ -108,7 +110,11 @@ def match(
 
 
 def _for_review(
-    run: "Run", inputs: Sequence[tuple[str, object]], report: Location | None, export: Location | None
+    run: "Run",
+    inputs: Sequence[tuple[str, object]],
+    warnings: Sequence[str],
+    report: Location | None,
+    export: Location | None,
 ) -> list[tuple[Location, bytes]]:
     if report is None and export is None:
         if withheld := sum(not row.is_mapping for row in run.task.known.given.rows):
@@ -123,7 +129,7 @@ def _for_review(
     if export is not None:
         documents.append((export, to_sssom(review.export(explanation))))
     if report is not None:
-        documents.append((report, to_html(explanation, inputs)))
+        documents.append((report, to_html(explanation, inputs, warnings)))
     return documents
 
 

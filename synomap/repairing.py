@@ -1,6 +1,5 @@
 """Repairing any system's alignment. The matcher is imported on first use."""
 
-import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,13 +8,12 @@ from alignment_format.files import Location
 from alignment_format.formats import check_output
 from alignment_format.prefixes import with_prefixes_of
 from matcher.memory import with_rare_garbage_collection, without_garbage_collection
+from matcher.notices import warn
 from matcher.outputs import Outputs
 from matcher.progress import Progress, silent
 
 if TYPE_CHECKING:
     from matcher.ontology import Ontology, OntologySource
-
-log = logging.getLogger(__name__)
 
 
 class Dropped(NamedTuple):
@@ -106,6 +104,6 @@ def _check_strays(strays: list[Correspondence], given: Alignment) -> None:
             f"No mapping joins a source entity to a target entity: the first names {example}. "
             "Give the ontologies that the alignment was made for."
         )
-    log.warning(
+    warn(
         "%d of %d mappings do not join a source entity to a target entity. One is %s.", len(strays), len(given), example
     )

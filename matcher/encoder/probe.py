@@ -1,12 +1,12 @@
 """A check that a model's embeddings carry meaning. Those of a small or briefly trained BERT are mostly noise."""
 
-import logging
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from matcher.arrays import unit
 from matcher.encoder.opposites import OPPOSITE_WORDS
+from matcher.notices import warn
 from matcher.progress import silent
 
 if TYPE_CHECKING:
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 # Chance is 0.5. A tiny UBERT from scratch gets 0.6, and MiniLM 0.9.
 _LEAST_SHARE = 0.7
-
-log = logging.getLogger(__name__)
 
 
 def knows_words(bert: "Bert") -> bool:
@@ -27,5 +25,5 @@ def knows_words(bert: "Bert") -> bool:
     cosine = vectors @ vectors.T
     knows = bool((cosine[one] < cosine[one, other][:, None]).mean() >= _LEAST_SHARE)
     if not knows:
-        log.warning("%s knows too little of common words to embed labels, so it only judges pairs.", bert.options.model)
+        warn("%s knows too little of common words to embed labels, so it only judges pairs.", bert.options.model)
     return knows

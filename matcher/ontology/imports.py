@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from alignment_format.files import InputError, local_path
+from matcher.notices import warn
 from matcher.ontology.archives import MAX_BYTES
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes import read_index
@@ -70,9 +71,9 @@ def read_imports(main: Index, path: Path | None, reach: Reach, progress: Progres
         except InputError as error:
             left_out.append((iri, error))
     for iri, cause in left_out[:_MOST_NAMED]:
-        log.warning("%s: left out the import %.300r. %s", path or "The graph", iri, cause)
+        warn("%s: left out the import %.300r. %s", path or "The graph", iri, cause)
     if len(left_out) > _MOST_NAMED:
-        log.warning("%s: left out %d more imports.", path or "The graph", len(left_out) - _MOST_NAMED)
+        warn("%s: left out %d more imports.", path or "The graph", len(left_out) - _MOST_NAMED)
     return found
 
 
@@ -124,7 +125,7 @@ class _Finder:
             parser = etree.XMLParser(resolve_entities="internal")
             root = etree.fromstring(path.read_bytes(), parser, base_url=path.as_uri())
         except (OSError, etree.XMLSyntaxError) as error:
-            log.warning("Cannot read %s, so it is ignored: %s", path, error)
+            warn("Cannot read %s, so it is ignored: %s", path, error)
             return []
         return list(root.iter("{*}uri", "{*}rewriteURI"))
 

@@ -1,6 +1,5 @@
 """From a file and its imports to the model."""
 
-import logging
 import os
 from collections.abc import Collection
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from alignment_format.files import InputError, local_path
 from matcher.memory import without_garbage_collection
+from matcher.notices import warn
 from matcher.ontology.annotations import cross_references_of, definitions_of, labels_of, predicates
 from matcher.ontology.entities import find_entities, imported_entities, named, not_for_alignment
 from matcher.ontology.imports import Reach, read_imports
@@ -20,8 +20,6 @@ from matcher.progress import Progress, silent
 from matcher.settings import Labels
 
 _ALIGNMENT = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment"
-
-log = logging.getLogger(__name__)
 
 
 @without_garbage_collection()
@@ -91,7 +89,7 @@ def _check(ontology: Ontology, index: Index, name: str) -> None:
         )
     classes = np.count_nonzero(ontology.kinds == Kind.CLASS)
     if (nameless := ontology.labels[:classes].count(())) > classes / 2:
-        log.warning(
+        warn(
             "%s: %d of %d classes have no label, and cannot be matched. "
             "List its label properties under [labels] in --config.",
             name,

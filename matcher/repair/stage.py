@@ -9,6 +9,7 @@ import numpy as np
 from alignment_format.model import EQUIVALENT
 from matcher.known import is_decision
 from matcher.memory import without_garbage_collection
+from matcher.notices import warn
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.repair.diagnosis import LOGICAL, Claim, Reason
 from matcher.repair.inputs import Inputs
@@ -33,9 +34,9 @@ def repair(task: Task, pairs: Pairs) -> Pairs:
     if dropped:
         log.info("Dropped %d mappings that would make classes unsatisfiable.", len(dropped))
     for reason in contradictions[:_MOST_WARNINGS]:
-        log.warning("Kept decisions that conflict: %s", inputs.describe(reason))
+        warn("Kept decisions that conflict: %s", inputs.describe(reason))
     if len(contradictions) > _MOST_WARNINGS:
-        log.warning("The decisions have %d conflicts in all. --report lists them.", len(contradictions))
+        warn("The decisions have %d conflicts in all. --report lists them.", len(contradictions))
     keep = np.ones(len(pairs), bool)
     keep[places[list(dropped)]] = False
     reasons = (*dropped.values(), *(each for reason in contradictions for each in _from_each_side(reason)))

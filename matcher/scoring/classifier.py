@@ -1,11 +1,10 @@
 """BERTMap's scorer: BERT, fine-tuned on the corpora, judges every pair of labels."""
 
-import logging
-
 import numpy as np
 
 from matcher.arrays import Floats, sigmoid
 from matcher.corpora.bertmap import build_corpora
+from matcher.notices import warn
 from matcher.pairs import Pairs, pair_keys, split_keys
 from matcher.progress import Progress
 from matcher.scoring.string_match import score_the_rest
@@ -13,8 +12,6 @@ from matcher.task import Task
 
 # Pairs of labels. Within a block each distinct pair is judged once, and its batches are of nearly one length.
 _BLOCK = 2_000_000
-
-log = logging.getLogger(__name__)
 
 
 def classifier(task: Task, pairs: Pairs) -> Pairs:
@@ -24,7 +21,7 @@ def classifier(task: Task, pairs: Pairs) -> Pairs:
 
     def score(rest: Pairs) -> Floats:
         if not bert.knows_synonyms:
-            log.warning("There are no synonyms to train on, so only classes that share a label can match.")
+            warn("There are no synonyms to train on, so only classes that share a label can match.")
             return np.zeros(len(rest))
         scores, blocks = np.zeros(len(rest)), labels.runs(rest.source, rest.target, _BLOCK)
         for number, block in enumerate(blocks, 1):

@@ -13,10 +13,10 @@ from synomap.report.summary import summary_data
 _SCRIPTS = ("data.js", "decisions.js", "detail.js", "summary.js", "queue.js")
 
 
-def to_html(explanation: Explanation, inputs: Sequence[tuple[str, object]]) -> bytes:
+def to_html(explanation: Explanation, inputs: Sequence[tuple[str, object]], warnings: Sequence[str] = ()) -> bytes:
     """`inputs` names each input's role, for the summary's checksums."""
     index, records = queue_data(explanation)
-    index |= {"summary": summary_data(explanation, inputs)}
+    index |= {"summary": summary_data(explanation, inputs), "warnings": warnings}
     folder = files(__package__)
     head, tail = (folder / "page.html").read_text("utf-8").split("$blocks")
     parts = {
