@@ -25,6 +25,7 @@ class Class:
     wholes: list[int] = field(default_factory=list)
     genus_and_whole: tuple[int, int] | None = None
     obsolete: bool = False
+    replaced_by: list[int] = field(default_factory=list)
 
 
 def iri(number):
@@ -56,6 +57,7 @@ def _functional(classes):
             (rdflib.OWL.deprecated, "true" * c.obsolete),
             *((f"{OIO}has{scope}Synonym", text) for scope, text in c.synonyms),
             *((f"{OIO}hasDbXref", xref) for xref in c.xrefs),
+            *((f"{OBO}IAO_0100001", f"EX:{new}") for new in c.replaced_by),
         ]
         lines += [
             f"Declaration(Class({me}))",
@@ -77,6 +79,7 @@ def _obo(classes):
         lines += [f"def: {_quoted(c.definition)} [PMID:1]"] * bool(c.definition)
         lines += [f"synonym: {_quoted(text)} {scope.upper()} []" for scope, text in c.synonyms]
         lines += [f'xref: {xref} {{source="x"}}' for xref in c.xrefs]
+        lines += [f"replaced_by: EX:{new} ! another" for new in c.replaced_by]
         lines += [f"is_a: EX:{parent} ! a parent" for parent in c.parents]
         lines += [f"relationship: part_of EX:{whole}" for whole in c.wholes]
         if c.genus_and_whole:
@@ -92,6 +95,7 @@ def _obographs(classes):
             "synonyms": [{"pred": f"has{scope}Synonym", "val": text} for scope, text in c.synonyms],
             "xrefs": [{"val": xref} for xref in c.xrefs],
             "deprecated": c.obsolete,
+            "basicPropertyValues": [{"pred": f"{OBO}IAO_0100001", "val": iri(new)} for new in c.replaced_by],
         }
         nodes.append({"id": (me := iri(c.number)), "lbl": c.label, "type": "CLASS", "meta": meta})
         edges += [{"sub": me, "pred": "is_a", "obj": iri(parent)} for parent in c.parents]

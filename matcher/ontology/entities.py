@@ -1,27 +1,24 @@
 """Which nodes of an index are entities, and which of those may be matched."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from itertools import chain, filterfalse
 
 from matcher.ontology.annotations import labelled
 from matcher.ontology.index import Index
 from matcher.ontology.model import Kind
-from matcher.ontology.names import names_in
-from matcher.ontology.vocabulary import BLANK, BUILT_IN, OBO_IN_OWL, OWL, RDF, RDFS, SKOS, SKOS_XL, USE_IN_ALIGNMENT
+from matcher.ontology.obsolete import find_obsolete
+from matcher.ontology.vocabulary import BLANK, BUILT_IN, OWL, RDF, RDFS, SKOS, SKOS_XL, USE_IN_ALIGNMENT
 from matcher.settings import Labels
 
-# The convention of OBO ontologies and of ORDO, which some follow without saying owl:deprecated.
-_OBSOLETE_LABELS = ("obsolete ", "obsolete_", "OBSOLETE")
 # No alignment in XML could name an entity with one of these in its IRI.
 _UNWRITABLE = re.compile("[\0-\x1f\ufffe\uffff]")
 _OBJECT_TRAITS = ("Object", "InverseFunctional", "Transitive", "Symmetric", "Asymmetric", "Reflexive", "Irreflexive")
 
 
-def find_entities(index: Index, wanted: Collection[Kind]) -> dict[str, Kind]:
+def find_entities(index: Index, wanted: Collection[Kind], obsolete: Set[str]) -> dict[str, Kind]:
     """The classes, and the entities of the `wanted` kinds, by kind and IRI. Obsolete and built-in ones are left out."""
-    taken = _obsolete(index)
+    taken = set(obsolete)
     found = dict.fromkeys(sorted(filterfalse(taken.__contains__, _classes_and_concepts(index))), Kind.CLASS)
     members = {
         Kind.OBJECT_PROPERTY: index.instances(*(f"{OWL}{trait}Property" for trait in _OBJECT_TRAITS)),
@@ -55,14 +52,14 @@ def _classes(index: Index) -> Iterable[str]:
 
 
 def concepts(index: Index) -> set[str]:
-    kinds = _under(index, f"{SKOS}Concept")
+    kinds = index.children(f"{SKOS}Concept")
     found = index.instances(f"{SKOS}Concept", *kinds) | _ends(index, f"{SKOS}broader") | _ends(index, f"{SKOS}narrower")
     return (found | index.links(f"{SKOS}topConceptOf").keys()) - _containers(index)
 
 
 def not_for_alignment(index: Index) -> set[str]:
     """Bio-ML's classes that are there only to complete the hierarchy."""
-    return _flagged(index, USE_IN_ALIGNMENT, ("false", "0"))
+    return index.flagged(USE_IN_ALIGNMENT, ("false", "0"))
 
 
 def imported_entities(main: Index, imports: Sequence[Index], properties: Labels, wanted: Collection[Kind]) -> set[str]:
@@ -78,7 +75,8 @@ def _standing(index: Index, properties: Labels, wanted: Collection[Kind]) -> dic
     described = labelled(index, properties).union(
         *(index.link_table(each).subjects for each in (f"{RDFS}subClassOf", f"{SKOS}broader"))
     )
-    return {iri: 2 if iri in described else int(iri in declared) for iri in find_entities(index, wanted)}
+    entities = find_entities(index, wanted, find_obsolete(index))
+    return {iri: 2 if iri in described else int(iri in declared) for iri in entities}
 
 
 def named(nodes: Iterable[str]) -> list[str]:
@@ -94,24 +92,3 @@ def _containers(index: Index) -> set[str]:
 def _ends(index: Index, predicate: str) -> set[str]:
     links = index.link_table(predicate)
     return {*links.subjects, *links.values}
-
-
-def _under(index: Index, parent: str) -> set[str]:
-    return {child for child, each in index.link_table(f"{RDFS}subClassOf").rows() if each == parent}
-
-
-def _flagged(index: Index, predicate: str, values: tuple[str, ...]) -> set[str]:
-    return {iri for iri, (text, _) in index.text_table(predicate).rows() if text.strip().lower() in values}
-
-
-def _obsolete(index: Index) -> set[str]:
-    labels = index.text_table(f"{RDFS}label")
-    if by_label := {iri for iri, (text, _) in labels.rows() if text.startswith(_OBSOLETE_LABELS)}:
-        by_label = {iri for iri, count in Counter(filter(by_label.__contains__, labels.subjects)).items() if count == 1}
-    return (
-        _flagged(index, f"{OWL}deprecated", ("true", "1"))
-        | index.instances(f"{OWL}DeprecatedClass", f"{OWL}DeprecatedProperty")
-        | _under(index, f"{OBO_IN_OWL}ObsoleteClass")
-        # A class that is named :ObsoleteEquipment is about obsolete things.
-        | (by_label - names_in(by_label, labels.subjects).keys())
-    )

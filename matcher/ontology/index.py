@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from matcher.ontology.vocabulary import BLANK, BUILT_IN, OWL, RDF
+from matcher.ontology.vocabulary import BLANK, BUILT_IN, OWL, RDF, RDFS
 
 Text = tuple[str, str]
 """A literal's text, and its language or ""."""
@@ -85,6 +85,14 @@ class Index:
 
     def text_table(self, predicate: str) -> Table[Text]:
         return self._texts[predicate]
+
+    def flagged(self, predicate: str, values: tuple[str, ...]) -> set[str]:
+        """The subjects that have one of these lower-case texts for this predicate, in any case."""
+        return {node for node, (text, _) in self._texts[predicate].rows() if text.strip().lower() in values}
+
+    def children(self, parent: str) -> set[str]:
+        """The stated subclasses of a class."""
+        return {child for child, each in self._links[f"{RDFS}subClassOf"].rows() if each == parent}
 
     def keeps(self, predicate: str) -> bool:
         return predicate in self.annotations or predicate.startswith(BUILT_IN)

@@ -84,6 +84,8 @@ class Ontology:
     """Of the properties and individuals."""
     imported: tuple[Path, ...] = ()
     """The files that were read with it."""
+    obsolete: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The IRIs that replace each obsolete IRI, if any do. Obsolete IRIs are not among the entities."""
 
     def __post_init__(self) -> None:
         if not self.cross_references:

@@ -14,6 +14,7 @@ from matcher.ontology.imports import Reach, read_imports
 from matcher.ontology.index import Index
 from matcher.ontology.logic import read_logic
 from matcher.ontology.model import Kind, Ontology
+from matcher.ontology.obsolete import REPLACEMENT_PREDICATES, find_obsolete, replacements_of
 from matcher.ontology.signatures import numbered, read_signatures
 from matcher.ontology.syntaxes import OntologySource, name_of, read_index
 from matcher.progress import Progress, silent
@@ -37,7 +38,7 @@ def read_ontology(
     read, and other `kinds` of entity if they are listed.
     """
     properties, name = properties or Labels(), name_of(source)
-    index = read_index(source, predicates(properties), progress=progress)
+    index = read_index(source, {*predicates(properties), *REPLACEMENT_PREDICATES}, progress=progress)
     iri = next(iter(index.names()), "")
     path = local_path(source) if isinstance(source, str | os.PathLike) else None
     imports = read_imports(index, path, reach or Reach(), progress)
@@ -45,7 +46,8 @@ def read_ontology(
     for each in imports:
         index.update(each)
     context |= not_for_alignment(index)
-    found = find_entities(index, kinds)
+    obsolete = find_obsolete(index)
+    found = find_entities(index, kinds, obsolete)
     signatures = read_signatures(index, found)
     # Files of individuals seldom declare the types that they use.
     types = {each for iri, (own, _) in signatures.items() if found[iri] is Kind.INDIVIDUAL for each in own}
@@ -63,6 +65,7 @@ def read_ontology(
         cross_references=cross_references_of(index, number, properties),
         matchable=np.array([entity not in context for entity in entities], bool),
         imported=tuple(each.path for each in imports if each.path),
+        obsolete=replacements_of(index, obsolete, number),
         prefixes=dict(sorted(index.prefixes.items())),
         kinds=np.fromiter(found.values(), np.int8),
         signatures={
@@ -78,7 +81,7 @@ def _check(ontology: Ontology, index: Index, name: str) -> None:
     if not len(ontology):
         if any(kind.startswith(_ALIGNMENT) for kind in index.types):
             raise InputError(f"{name} is an alignment, not an ontology. Give known mappings with --input-alignment.")
-        remedy = ", or use --match-individuals" * bool(find_entities(index, [Kind.INDIVIDUAL]))
+        remedy = ", or use --match-individuals" * bool(find_entities(index, [Kind.INDIVIDUAL], find_obsolete(index)))
         raise InputError(
             f"{name} declares no classes or concepts that are in use. Give an OWL, OBO or SKOS ontology{remedy}."
         )

@@ -8,6 +8,7 @@ SKOS = "http://www.w3.org/2004/02/skos/core#"
 SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 OBO = "http://purl.obolibrary.org/obo/"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+DCTERMS = "http://purl.org/dc/terms/"
 
 BUILT_IN = (RDF, RDFS, OWL, XSD, SKOS, SKOS_XL, OBO_IN_OWL, "http://www.w3.org/2003/11/swrl#")
 STANDARD_PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
@@ -15,4 +16,6 @@ STANDARD_PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
 
 BLANK = "_:"
 """How a blank node's name starts."""
+REPLACED_BY = f"{OBO}IAO_0100001"
+ALTERNATIVE_ID = f"{OBO_IN_OWL}hasAlternativeId"
 USE_IN_ALIGNMENT = "http://oaei.ontologymatching.org/bio-ml/ann/use_in_alignment"

@@ -1,7 +1,7 @@
 """The OBO flat file format, 1.2 and 1.4, as its specification maps it to OWL."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from io import StringIO
 from sys import intern
@@ -9,12 +9,17 @@ from sys import intern
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.axioms import TRAITS, Node, Term, add_axiom, add_header
 from matcher.ontology.syntaxes.document import Document
-from matcher.ontology.syntaxes.references import resolve
-from matcher.ontology.vocabulary import OBO, OBO_IN_OWL, OWL, RDFS, SKOS, STANDARD_PREFIXES
+from matcher.ontology.syntaxes.references import OBO_PREFIXES, obo_iri, resolve
+from matcher.ontology.vocabulary import ALTERNATIVE_ID, OBO, OBO_IN_OWL, OWL, RDFS, REPLACED_BY
 
-_PREFIXES = {**STANDARD_PREFIXES, "skos": SKOS, "oboInOwl": OBO_IN_OWL, "dcterms": "http://purl.org/dc/terms/"}
 _KINDS = {"[Term]": "Class", "[Typedef]": "ObjectProperty", "[Instance]": "NamedIndividual"}
-_PLAIN = {"name": f"{RDFS}label", "comment": f"{RDFS}comment", "is_obsolete": f"{OWL}deprecated"}
+_PLAIN = {
+    "name": f"{RDFS}label",
+    "comment": f"{RDFS}comment",
+    "is_obsolete": f"{OWL}deprecated",
+    "replaced_by": REPLACED_BY,
+    "alt_id": ALTERNATIVE_ID,
+}
 _SCOPES = {scope.upper(): f"{OBO_IN_OWL}has{scope}Synonym" for scope in ("Exact", "Related", "Narrow", "Broad")}
 _QUOTING = {"def": f"{OBO}IAO_0000115", **{f"{scope.lower()}_synonym": iri for scope, iri in _SCOPES.items()}}
 _LINKS = {
@@ -39,15 +44,6 @@ _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t", "W": " "}
 # With these qualifiers a line holds only under a condition, or does not say that any such relation exists.
 _CONDITIONAL = re.compile(r'gci_relation|all_only="?true|[cC]ardinality="?0|maxCardinality')
-
-
-def obo_iri(identifier: str, prefixes: Mapping[str, str] = _PREFIXES, unprefixed: str = OBO) -> str:
-    prefix, colon, local = identifier.partition(":")
-    if not colon:
-        return unprefixed + identifier
-    if local.startswith("//") or prefix == "urn":
-        return identifier
-    return prefixes[prefix] + local if prefix in prefixes else f"{OBO}{prefix}_{local}"
 
 
 @dataclass(slots=True)
@@ -94,7 +90,7 @@ class _Reader:
         self.index = index
         self.iris: dict[str, str] = {}
         index.prefixes = {words[0]: words[1] for words in map(str.split, header.values("idspace")) if len(words) > 1}
-        self.prefixes = _PREFIXES | index.prefixes
+        self.prefixes = OBO_PREFIXES | index.prefixes
         name = next(iter(header.values("ontology")), "")
         self.unprefixed = f"{name}#" if ":" in name else f"{OBO}{name}#" if name else f"{base}#"
         own = name if ":" in name else f"{OBO}{name.removesuffix('.owl')}.owl"

@@ -8,7 +8,7 @@ from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.axioms import Node, Term, add_axiom, add_header
 from matcher.ontology.syntaxes.document import Document
 from matcher.ontology.syntaxes.nesting import checked
-from matcher.ontology.syntaxes.obo import obo_iri
+from matcher.ontology.syntaxes.references import obo_iri
 from matcher.ontology.vocabulary import OBO, OBO_IN_OWL, OWL, RDFS
 
 _KINDS = {

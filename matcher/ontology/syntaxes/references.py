@@ -1,13 +1,15 @@
 """From relative IRIs and prefixed names to whole IRIs."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from urllib.parse import urljoin
 
 from matcher.ontology.index import Index
-from matcher.ontology.vocabulary import STANDARD_PREFIXES
+from matcher.ontology.vocabulary import DCTERMS, OBO, OBO_IN_OWL, SKOS, STANDARD_PREFIXES
 
 XML_BASE, XML_LANG = "{http://www.w3.org/XML/1998/namespace}base", "{http://www.w3.org/XML/1998/namespace}lang"
+OBO_PREFIXES = {**STANDARD_PREFIXES, "skos": SKOS, "oboInOwl": OBO_IN_OWL, "dcterms": DCTERMS}
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:")
 
 
@@ -27,3 +29,13 @@ def expand(name: str, index: Index) -> str:
     if (namespace := index.prefixes.get(prefix) or STANDARD_PREFIXES.get(prefix)) is None:
         raise SyntaxError(f"the prefix of {name!r:.60} is not declared")
     return namespace + local
+
+
+def obo_iri(identifier: str, prefixes: Mapping[str, str] = OBO_PREFIXES, unprefixed: str = OBO) -> str:
+    """The IRI of an OBO identifier: `GO:0005634` is `http://purl.obolibrary.org/obo/GO_0005634`."""
+    prefix, colon, local = identifier.partition(":")
+    if not colon:
+        return unprefixed + identifier
+    if local.startswith("//") or prefix == "urn":
+        return identifier
+    return prefixes[prefix] + local if prefix in prefixes else f"{OBO}{prefix}_{local}"
