@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from alignment_format.columns import check_columns
 from alignment_format.files import InputError, Location, local_path, open_input
-from alignment_format.model import EQUIVALENT, TOOL, Alignment, Correspondence
-from alignment_format.tables import Table, read_table, table_text
-from alignment_format.values import number_text, parse_number, relation_of, relation_word
+from alignment_format.model import EQUIVALENT, TOOL, Alignment
+from alignment_format.rows import read_row
+from alignment_format.tables import Table, decoded, has_column_names, read_table, table_text
+from alignment_format.values import check_predicate, number_text, relation_word
 
 COLUMNS = SOURCE, TARGET, SCORE, RELATION, CANDIDATES = "SrcEntity", "TgtEntity", "Score", "Relation", "TgtCandidates"
 # This format cannot name the tool, and a score of 1 would read back as a person's decision.
@@ -33,17 +35,15 @@ def to_tsv(alignment: Alignment) -> bytes:
     return table_text(row[:width] for row in rows).encode()
 
 
-def from_tsv(table: Table) -> Alignment:
-    return Alignment(
-        Correspondence(
-            _required(row, SOURCE, where),
-            _required(row, TARGET, where),
-            relation_of(row.get(RELATION, EQUIVALENT)),
-            parse_number(row.get(SCORE, "1"), where, decimal_comma=True),
-            columns={name: text for name, text in row.items() if name not in COLUMNS},
-        )
-        for where, row in table.rows
-    )
+def from_tsv(table: Table, name: str) -> Alignment:
+    check_columns(name, table.rows, COLUMNS)
+    rows = []
+    for where, row in table.rows:
+        check_predicate(relation := row.get(RELATION, EQUIVALENT), RELATION, where)
+        cells = {column: text for column, text in row.items() if column not in COLUMNS}
+        cells |= {"predicate_id": relation, "confidence": row.get(SCORE, "1")}
+        rows.append(read_row(_required(row, SOURCE, where), _required(row, TARGET, where), cells, where))
+    return Alignment(rows)
 
 
 def to_ranking(queries: Sequence[Query]) -> bytes:
@@ -57,7 +57,7 @@ def has_pools(location: Location) -> bool:
     if not (path := local_path(location)).is_file():
         return False
     with open_input(path) as stream:
-        return CANDIDATES.lower().encode() in stream.read(1024).lower()
+        return CANDIDATES.lower().encode() in stream.read(2048).lower().replace(b"\0", b"")  # UTF-16 has zeros.
 
 
 def read_queries(location: Location) -> list[Query]:
@@ -65,7 +65,7 @@ def read_queries(location: Location) -> list[Query]:
     path = local_path(location)
     with open_input(path) as stream:
         content = stream.read()
-    table = read_table(content, str(path), COLUMNS) if SOURCE.lower().encode() in content.lower() else None
+    table = read_table(content, str(path), COLUMNS) if has_column_names(decoded(content, str(path))) else None
     if table and CANDIDATES in table.columns:
         return [
             Query(_required(row, SOURCE, where), _candidates(row.get(CANDIDATES, "[]"), where), row.get(TARGET, ""))
@@ -74,7 +74,7 @@ def read_queries(location: Location) -> list[Query]:
     if not table or TARGET not in table.columns:
         raise InputError(f"{path} has no pools of candidates. Give a table with the columns {SOURCE} and {CANDIDATES}.")
     queries = []
-    for source, group in groupby(from_tsv(table).rows, lambda c: c.source):
+    for source, group in groupby(from_tsv(table, str(path)).rows, lambda c: c.source):
         # A source with two answers is asked about twice in a row.
         scored = [(c.target, c.confidence) for c in group]
         size = len(scored) if len(scored) % _POOL_SIZE else _POOL_SIZE

@@ -1,13 +1,47 @@
 """Reading and writing alignment files. The tabular formats are imported on use, since a plain run has no need."""
 
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence, Set
 from pathlib import Path
+from typing import NamedTuple, cast
 
 from alignment_format.files import InputError, Location, check_writable, local_path, open_input, write_whole
-from alignment_format.model import Alignment
+from alignment_format.model import Alignment, Correspondence
 from alignment_format.rdfxml import from_rdfxml, to_rdfxml
+
+AlignmentSource = Location | Alignment | Iterable[Correspondence]
 
 # Byte-order marks, white space, and the zeros of UTF-16.
 _BEFORE_XML = b"\xef\xbb\xbf\xfe\xff\0 \t\r\n"
+_ENOUGH_TO_TELL = 1 << 20
+_XML_SIGN = re.compile(rb"<(\w+:)?cell\b")
+_TABLE_SIGN = re.compile(rb"subject.?id|src.?entity")
+_FORMAT_SUFFIXES = {
+    *(".rdf", ".xml", ".owl", ".tsv", ".sssom", ".html", ".htm"),
+    *(".ttl", ".turtle", ".n3", ".nt", ".nq", ".trig", ".jsonld", ".obo", ".ofn", ".omn", ".owx"),
+    *(".json", ".jsonl", ".yaml", ".yml", ".csv", ".xlsx", ".xls", ".ods", ".parquet", ".pdf"),
+    *(".gz", ".tgz", ".bz2", ".xz", ".zst", ".zip", ".7z", ".tar"),
+}
+
+
+class Format(NamedTuple):
+    """A kind of output, and the endings that its name may have."""
+
+    what: str
+    suffixes: tuple[str, ...]
+    usual: str
+
+    def check(self, path: Path) -> None:
+        """Refuse a name that promises another format. One that promises none, such as `out.1`, is let through."""
+        if path.suffix.lower() in _FORMAT_SUFFIXES.difference(self.suffixes):
+            raise InputError(f"Cannot write {self.what} as {path}. Give a name that ends in {self.usual}.")
+
+
+ALIGNMENT = Format("an alignment", (".rdf", ".xml", ".owl", ".tsv", ".sssom"), ".rdf, .sssom.tsv or .tsv")
+EXPORT = Format("the export", (".tsv", ".sssom"), ".sssom.tsv")
+PAGE = Format("the report", (".html", ".htm"), ".html")
+TABLE = Format("a table", (".tsv",), ".tsv")
 
 
 def read_alignment(location: Location) -> Alignment:
@@ -18,26 +52,49 @@ def read_alignment(location: Location) -> Alignment:
             return from_rdfxml(stream, str(path))
         from alignment_format import bioml, sssom, tables
 
-        table = tables.read_table(stream.read(), str(path), (*sssom.COLUMNS, *bioml.COLUMNS))
-    return sssom.from_sssom(table, str(path)) if "subject_id" in table.columns else bioml.from_tsv(table)
+        table = tables.read_table(stream.read(), str(path), sssom.KNOWN_COLUMNS, bioml.COLUMNS)
+    return sssom.from_sssom(table, str(path)) if "subject_id" in table.columns else bioml.from_tsv(table, str(path))
 
 
-def check_output(location: Location) -> Path:
-    """The path that `write_alignment` would write, or the error that it would raise."""
-    path = local_path(location)
-    if path.suffix.lower() in (".csv", ".xlsx", ".html"):
-        raise InputError(f"Cannot write an alignment as {path}. Give a name that ends in .rdf, .sssom.tsv or .tsv.")
-    check_writable(path)
-    return path
+def held_alignment(path: Path) -> Alignment:
+    """The alignment in a file that is about to be replaced, or an empty one if the file holds something else."""
+    if not path.is_file() or not path.stat().st_size:
+        return Alignment()
+    with open_input(path) as stream:
+        start = stream.read(_ENOUGH_TO_TELL).replace(b"\0", b"").lower()
+    is_xml = start.lstrip(_BEFORE_XML).startswith(b"<")
+    if not (_XML_SIGN if is_xml else _TABLE_SIGN).search(start) or b"tgtcandidates" in start:
+        return Alignment()
+    try:
+        return read_alignment(path)
+    except InputError as error:
+        raise InputError(f"{path} would be replaced, but may hold decisions. Remove it, or mend it: {error}") from error
 
 
-def write_alignment(alignment: Alignment, location: Location) -> None:
-    """Write the alignment whole, or leave the file as it was. Its name picks the format."""
-    path = check_output(location)
-    if path.name.lower().endswith((".sssom.tsv", ".sssom")):
+def as_alignment(given: AlignmentSource) -> Alignment:
+    """The alignment that a caller gave: as such, as a file, or as a list of correspondences."""
+    if isinstance(given, str | os.PathLike):
+        return read_alignment(given)
+    if isinstance(given, Alignment):
+        return given
+    if isinstance(given, Sequence | Set | Iterator):
+        return Alignment(cast(Iterable[Correspondence], given))
+    raise InputError(f"A {type(given).__name__} is no alignment. Give a path, an Alignment or Correspondences.")
+
+
+def alignment_bytes(alignment: Alignment, name: str) -> bytes:
+    """The alignment in the format that a file's name asks for."""
+    if name.lower().endswith((".sssom.tsv", ".sssom")):
         from alignment_format.sssom import to_sssom as write
-    elif path.suffix.lower() == ".tsv":
+    elif name.lower().endswith(".tsv"):
         from alignment_format.bioml import to_tsv as write
     else:
         write = to_rdfxml
-    write_whole(path, write(alignment))
+    return write(alignment)
+
+
+def write_alignment(alignment: Alignment | Iterable[Correspondence], location: Location) -> None:
+    """Write the alignment whole, or leave the file as it was. Its name picks the format."""
+    ALIGNMENT.check(path := local_path(location))
+    check_writable(path)
+    write_whole(path, alignment_bytes(as_alignment(alignment), path.name))

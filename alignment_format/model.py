@@ -1,8 +1,11 @@
 """An alignment is a set of correspondences between the entities of two ontologies."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, overload
+
+from alignment_format.files import InputError
 
 EQUIVALENT = "="
 UNDECIDED = "?"
@@ -12,6 +15,8 @@ NO_TERM = "https://w3id.org/sssom/NoTermFound"
 """In place of an entity: SSSOM's way to say that the other one has no partner."""
 
 Cell = tuple[str, str, str]
+
+_INHERITED = ("sssom_version", "curie_map", "license", "extension_definitions", "subject_source", "object_source")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +41,10 @@ class Correspondence:
     """The two entities' preferred labels, for people to read."""
     columns: Mapping[str, str] = field(default_factory=dict, compare=False)
     """What else its row of a table said, such as `comment` and `author_id`."""
+    origin: str = field(default="", compare=False, repr=False)
+    """The file and line that it was read from, for messages."""
+    confidence_text: str | None = field(default=None, compare=False, repr=False)
+    """The confidence as that file had it, which may be empty."""
 
     @property
     def is_mapping(self) -> bool:
@@ -71,6 +80,8 @@ class Alignment:
         """All that was given, with the rejections and repeats that iterating leaves out."""
         self._by_cell: dict[Cell, Correspondence] = {}
         for correspondence in self.rows:
+            if not isinstance(correspondence, Correspondence):
+                raise InputError(f"{correspondence!r:.80} is no mapping. Give each as Correspondence(source, target).")
             if correspondence.is_mapping:
                 self._by_cell.setdefault(correspondence.cell, correspondence)
 
@@ -79,6 +90,17 @@ class Alignment:
 
     def __len__(self) -> int:
         return len(self._by_cell)
+
+    @overload
+    def __getitem__(self, index: int) -> Correspondence: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Correspondence]: ...
+    def __getitem__(self, index: int | slice) -> Correspondence | list[Correspondence]:
+        return self._mappings[index]
+
+    @cached_property
+    def _mappings(self) -> list[Correspondence]:
+        return list(self)
 
     def __bool__(self) -> bool:
         """An alignment of nothing but rejections still says something."""
@@ -89,6 +111,25 @@ class Alignment:
 
     def __repr__(self) -> str:
         return f"<Alignment of {len(self)} correspondences>"
+
+    def with_rows(self, rows: Iterable[Correspondence]) -> "Alignment":
+        """Other rows under the same header."""
+        return Alignment(
+            rows, self.source, self.target, metadata=self.metadata, prefixes=self.prefixes, undeclared=self.undeclared
+        )
+
+    def derived(self, rows: Iterable[Correspondence]) -> "Alignment":
+        """A new set of mappings that cites this one as its source, and does not take its name, version or makers."""
+        metadata = {slot: value for slot, value in self.metadata.items() if slot in _INHERITED}
+        if "mapping_set_id" in self.metadata:
+            metadata["mapping_set_source"] = [self.metadata["mapping_set_id"]]
+        rows = (
+            replace(row, columns={k: v for k, v in row.columns.items() if k != "record_id"}, confidence_text=None)
+            if row.origin
+            else row
+            for row in rows
+        )
+        return Alignment(rows, self.source, self.target, metadata=metadata, prefixes=self.prefixes)
 
     @property
     def cells(self) -> frozenset[Cell]:

@@ -42,12 +42,12 @@ class Prefixes:
         self.used: dict[str, str] = {}
         self._prefix: dict[str, str] = {}
         self._curies: dict[str, str] = {}
-        self._taken: set[str] = set()
+        self._taken: dict[str, str] = {}
         self._numbers = count(2)
         for table in (BUILT_IN, *tables, USUAL):
             for prefix, namespace in table.items():
                 if _PREFIX.fullmatch(prefix) and prefix not in self._taken and namespace:
-                    self._taken.add(prefix)
+                    self._taken[prefix] = namespace
                     self._prefix.setdefault(namespace, prefix)
         self._lengths = sorted({len(namespace) for namespace in self._prefix}, reverse=True)
 
@@ -56,6 +56,12 @@ class Prefixes:
             self._curies[iri] = self._shortened(iri)
         return self._curies[iri]
 
+    def declare(self, prefix: str, namespace: str = "") -> None:
+        """Count a prefix as used. If no table has it, it stands for `namespace`, or else follows OBO's convention."""
+        if _PREFIX.fullmatch(prefix):
+            self.used[prefix] = self._taken.setdefault(prefix, namespace or f"{OBO}{prefix}_")
+            self._prefix.setdefault(self.used[prefix], prefix)
+
     def _shortened(self, iri: str) -> str:
         namespace, suggestion = self._split(iri)
         if namespace not in self._prefix:
@@ -63,7 +69,7 @@ class Prefixes:
             while prefix in self._taken:
                 prefix = f"{suggestion}{next(self._numbers)}"
             self._prefix[namespace] = prefix
-            self._taken.add(prefix)
+            self._taken[prefix] = namespace
         self.used[self._prefix[namespace]] = namespace
         return f"{self._prefix[namespace]}:{iri[len(namespace) :]}"
 
@@ -82,15 +88,6 @@ class Prefixes:
             return iri[:end], ""
         path = re.sub(r"^\w+://(www\.)?|\.(owl|rdf|ttl|org|com|net)\b", "", iri[:end].partition("#")[0])
         return iri[:end], ["ns", *re.findall(r"[A-Za-z][A-Za-z0-9_]*", path)][-1]
-
-
-def in_common_terms(one: Alignment, other: Alignment) -> tuple[Alignment, Alignment]:
-    """Two alignments that are to be compared, each with the other's meaning for the prefixes it did not declare."""
-    first, second = (
-        with_prefixes_of(own, (iri for c in peer for iri in c.cell[:2]), peer.metadata.get("curie_map", {}))
-        for own, peer in ((one, other), (other, one))
-    )
-    return first, second
 
 
 def with_prefixes_of(alignment: Alignment, iris: Iterable[str], *tables: Mapping[str, str]) -> Alignment:

@@ -3,8 +3,11 @@
 It is handled as XML, not as RDF: MELT's parser wants one fixed shape, and most real files are not quite RDF.
 """
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from html import escape
 from io import BytesIO
 from sys import intern
@@ -14,8 +17,11 @@ from urllib.parse import quote
 from lxml import etree
 
 from alignment_format.files import InputError
-from alignment_format.model import EQUIVALENT, Alignment, Correspondence
-from alignment_format.values import CURATED, is_curated, number_text, parse_number, relation_of
+from alignment_format.model import EQUIVALENT, UNDECIDED, Alignment, Correspondence
+from alignment_format.prefixes import BUILT_IN
+from alignment_format.rows import read_row
+from alignment_format.slots import CHECKSUM, MATCHED
+from alignment_format.values import CURATED, as_predicate, number_text, parse_number
 
 ALIGN = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -24,7 +30,10 @@ SSSOM = "https://w3id.org/sssom/schema/"
 
 _FLOAT = 'rdf:datatype="http://www.w3.org/2001/XMLSchema#float"'
 _MATCHED = ("source_label_explanation", "target_label_explanation")
-_SCORE = re.compile(re.escape(f"{{{MELT}}}") + "(.+)_confidence")
+_SLOTS = dict(zip(_MATCHED, MATCHED, strict=True))
+_SCORE = "_confidence"
+# MELT reads an extension with a lenient JSON parser, and takes it as plain text only where that fails or agrees.
+_PLAIN_TO_MELT = re.compile(r"(?!(?:null|true|false)$)[^\W\d][^#/]*", re.IGNORECASE)
 _SCORE_NAME = re.compile(r"[^\W\d][\w.-]*")
 # Characters that XML cannot carry, or that an attribute would turn into spaces.
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
@@ -49,21 +58,31 @@ def _lines(alignment: Alignment) -> Iterator[str]:
         if iri:
             yield f'  <{tag}><Ontology rdf:about="{_text(iri)}"/></{tag}>'
     for c in alignment:
-        yield "  <map><Cell>"
-        yield f'    <entity1 rdf:resource="{_text(c.source)}"/>'
-        yield f'    <entity2 rdf:resource="{_text(c.target)}"/>'
-        yield f"    <relation>{_text(c.relation)}</relation>"
-        yield f"    <measure {_FLOAT}>{number_text(c.confidence)}</measure>"
-        for name, score in c.scores.items():
-            yield f"    <melt:{name}_confidence>{number_text(score)}</melt:{name}_confidence>"
-        for tag, label in zip(_MATCHED, c.matched or (), strict=False):
-            yield f"    <melt:{tag}>{_text(' '.join(label.split()))}</melt:{tag}>"
-        if c.tool:
-            yield f"    <sssom:mapping_tool>{_text(c.tool)}</sssom:mapping_tool>"
-        if c.curated:
-            yield f"    <sssom:mapping_justification>{CURATED}</sssom:mapping_justification>"
-        yield "  </Cell></map>"
+        yield from _cell_lines(c)
     yield "</Alignment>\n</rdf:RDF>"
+
+
+def _cell_lines(c: Correspondence) -> Iterator[str]:
+    yield "  <map><Cell>"
+    yield f'    <entity1 rdf:resource="{_text(c.source)}"/>'
+    yield f'    <entity2 rdf:resource="{_text(c.target)}"/>'
+    yield f"    <relation>{_text(c.relation)}</relation>"
+    yield f"    <measure {_FLOAT}>{number_text(c.confidence)}</measure>"
+    for name, score in c.scores.items():
+        yield f"    <melt:{name}_confidence>{number_text(score)}</melt:{name}_confidence>"
+    for tag, label in zip(_MATCHED, c.matched or (), strict=False):
+        yield f"    <melt:{tag}>{_extension(' '.join(label.split()))}</melt:{tag}>"
+    if c.tool:
+        yield f"    <sssom:mapping_tool>{_extension(c.tool)}</sssom:mapping_tool>"
+    if CHECKSUM in c.columns:
+        yield f"    <sssom:{CHECKSUM}>{_extension(c.columns[CHECKSUM])}</sssom:{CHECKSUM}>"
+    if c.curated:
+        yield f"    <sssom:mapping_justification>{CURATED}</sssom:mapping_justification>"
+    yield "  </Cell></map>"
+
+
+def _extension(value: str) -> str:
+    return _text(value if _PLAIN_TO_MELT.fullmatch(value) else json.dumps(value, ensure_ascii=False))
 
 
 def _text(value: str) -> str:
@@ -96,26 +115,28 @@ def _ontology(root: etree._Element, tag: str) -> str:
 
 def _correspondence(cell: etree._Element, name: str) -> Correspondence:
     where = f"{name}, line {cell.sourceline}"
-    iris, texts, scores = {}, {}, {}
+    cells, parts, scores = {}, {}, {}
     for child in cell.iterchildren("*"):
-        tag, text = str(child.tag), (child.text or "").strip()
-        if score := _SCORE.fullmatch(tag):
-            scores[intern(score[1])] = parse_number(text, where)
-        elif tag.startswith((f"{{{ALIGN}", f"{{{SSSOM}", f"{{{MELT}")):
-            key = tag.partition("}")[2]
-            iris[key], texts[key] = child.get(f"{{{RDF}}}resource"), text
-    source, target = iris.get("entity1"), iris.get("entity2")
+        namespace, _, tag = str(child.tag).removeprefix("{").rpartition("}")
+        resource, text = child.get(f"{{{RDF}}}resource"), (child.text or "").strip()
+        if namespace == MELT and tag.endswith(_SCORE):
+            scores[intern(tag.removesuffix(_SCORE))] = parse_number(_from_json(text), where)
+        elif namespace.startswith(ALIGN):
+            parts[tag] = resource if tag.startswith("entity") else resource or text
+        elif (namespace.startswith(BUILT_IN["sssom"]) or tag in _SLOTS) and (value := resource or _from_json(text)):
+            cells[intern(_SLOTS.get(tag, tag))] = value
+    source, target = parts.get("entity1"), parts.get("entity2")
     if not source or not target:
         raise InputError(f"{where}: a Cell needs entity1 and entity2, each with rdf:resource. EDOAL is not read.")
-    justification = iris.get("mapping_justification") or texts.get("mapping_justification", "")
-    return Correspondence(
-        source,
-        target,
-        relation_of(texts.get("relation", EQUIVALENT)),
-        parse_number(texts.get("measure", "1"), where),
-        scores,
-        texts.get("mapping_tool"),
-        is_curated(justification),
-        negated=texts.get("predicate_modifier", "").lower() == "not",
-        matched=(texts[_MATCHED[0]], texts[_MATCHED[1]]) if texts.keys() >= set(_MATCHED) else None,
-    )
+    confidence = parse_number(parts.get("measure", "1") or "", where)
+    cells["predicate_id"] = as_predicate(parts.get("relation", EQUIVALENT) or UNDECIDED)
+    return replace(read_row(source, target, cells, where), confidence=confidence, scores=scores, confidence_text=None)
+
+
+def _from_json(text: str) -> str:
+    """An extension's value. MELT writes text and lists as JSON; other systems write plain text."""
+    if text.startswith(('"', '["')):
+        with suppress(ValueError, TypeError, RecursionError):
+            value = json.loads(text)
+            return (value if isinstance(value, str) else "|".join(value)).encode().decode()
+    return text

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from alignment_format.columns import spelled
 from alignment_format.files import InputError
 
 FORMULA = r"[\s']*[=+@-](?!\d+([.,]\d+)?$)"
@@ -14,7 +16,7 @@ FORMULA = r"[\s']*[=+@-](?!\d+([.,]\d+)?$)"
 
 _FORMULA = re.compile(FORMULA)
 _NEEDS_QUOTES = re.compile('[\t\n\r"]')
-_KEY = "subject_id|SrcEntity"
+_KEY = r"subject[ _.-]?id|Src[ _.-]?Entity"
 _COLUMN_NAMES = re.compile(rf'^(?!"?#)(?=(?:.*[\t,;])?[ "]*(?:{_KEY})\b)[^\t,;\n]*([\t,;])', re.I | re.M)
 
 
@@ -24,14 +26,29 @@ class Table(NamedTuple):
     columns: list[str]
     rows: list[tuple[str, dict[str, str]]]
     """Where each row is, for errors, and its cells that hold something."""
+    remarks: list[str]
+    """The rows that were put out of use with a "#"."""
 
 
-def read_table(content: bytes, name: str, known: Iterable[str]) -> Table:
-    """Read SSSOM's or Bio-ML's table, with tabs, commas or semicolons. The `known` columns may be in any case."""
+def decoded(content: bytes, name: str) -> str:
+    """A file's text, from UTF-8 or UTF-16, with plain line ends."""
     try:
-        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
-    except UnicodeDecodeError as error:
+        return io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content)).read()
+    except UnicodeError as error:
         raise InputError(f"{name} is not in UTF-8. Save it as UTF-8; in a spreadsheet, as 'CSV UTF-8'.") from error
+
+
+def has_column_names(text: str) -> bool:
+    """Whether the text has the line that names the columns of an alignment."""
+    return bool(_COLUMN_NAMES.search(text))
+
+
+def read_table(content: bytes, name: str, *vocabularies: Sequence[str]) -> Table:
+    """Read SSSOM's or Bio-ML's table, with tabs, commas or semicolons.
+
+    Each vocabulary lists a format's columns. Those of the format that fits get their standard spelling.
+    """
+    text = decoded(content, name)
     found = _COLUMN_NAMES.search(text)
     if not found:
         raise InputError(
@@ -39,10 +56,11 @@ def read_table(content: bytes, name: str, known: Iterable[str]) -> Table:
         )
     above, delimiter = text[: found.start()].split("\n")[:-1], found[1]
     reader = csv.reader(io.StringIO(text[found.start() :]), delimiter=delimiter, strict=True)
-    spelling, rows, line = {column.lower(): column for column in known}, [], len(above) + 1
+    rows, remarks, line = [], [], len(above) + 1
     try:
         header = [_header_line(each, delimiter) for each in above if each.startswith(("#", '"#'))]
-        columns = [spelling.get(_text(each).lower().replace(" ", "_"), _text(each)) for each in next(reader)]
+        names = list(map(_text, next(reader)))
+        columns = next((each for known in vocabularies if _has_key(each := spelled(names, known))), names)
         if repeated := [each for each, times in Counter(columns).items() if each and times > 1]:
             raise InputError(f"{name} has two columns named {repeated[0]}. Rename or remove one.")
         line += 1
@@ -52,11 +70,18 @@ def read_table(content: bytes, name: str, known: Iterable[str]) -> Table:
                 raise InputError(f"{where} has more cells than there are columns. Name the column, or quote the text.")
             named = enumerate(zip(columns, map(_text, cells), strict=False), 1)
             row = {column or f"column_{place}": cell for place, (column, cell) in named if cell}
-            if row and not cells[0].startswith("#"):
+            # Where the first column is a label, such as "#3 rib", the row still has its identifier.
+            if row and cells[0].startswith("#") and (re.fullmatch(_KEY, columns[0]) or len(row) == 1):
+                remarks.append(" ".join(row.values()))
+            elif row:
                 rows.append((where, row))
     except csv.Error as error:
         raise InputError(f"{name}, line {line}: {error}. Check that its quotation marks are closed.") from error
-    return Table(header, columns, rows)
+    return Table(header, columns, rows, remarks)
+
+
+def _has_key(columns: list[str]) -> bool:
+    return "subject_id" in columns or "SrcEntity" in columns
 
 
 def _header_line(line: str, delimiter: str) -> str:

@@ -66,7 +66,7 @@ def main(track: Path, preset: str, share: float, picks: bool) -> None:
             path = Path(folder, "export.sssom.tsv")
             write_alignment(reviewed(Explanation(run), reference, budget, picks), path)
             export = read_alignment(path)
-        after = reference.score(align(replace(task, known=known_mappings(export, task.source, task.target))))
+        after = reference.score(align(replace(task, known=known_mappings([export], task.source, task.target))))
         removed.append(1 - errors(after) / max(1, errors(before)))
         click.echo(
             f"| {case.name} | {budget} | {sum(c.curated for c in export.rows)} | {before.f1:.3f} | {after.f1:.3f} "

@@ -59,7 +59,7 @@ def orphans_mapped(task: Task, reference: Reference) -> float:
 def gain_from_known(task: Task, reference: Reference, plain: Alignment) -> float:
     """Give 20% of the reference as decisions: the rise in F1 on the other 80%."""
     given = split(reference, task.settings.seed)[0]
-    known = known_mappings(Alignment(Correspondence(*cell) for cell in sorted(given)), task.source, task.target)
+    known = known_mappings([Alignment(Correspondence(*cell) for cell in sorted(given))], task.source, task.target)
     rest = part_of(reference, reference.expected - given)
     return rest.score(align(replace(task, known=known))).f1 - rest.score(plain).f1
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from matcher.arrays import Floats, Ints, Mask, first_in_group, logit
-from matcher.known import is_decision, is_rejection
+from matcher.decisions import is_decision, is_rejection
 from matcher.output import name_of
 from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys, places_of, split_keys
 from matcher.run import Run

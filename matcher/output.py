@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from alignment_format import Alignment, Correspondence
-from alignment_format.model import EQUIVALENT, TOOL
-from matcher.known import is_decision
+from alignment_format.model import TOOL
+from alignment_format.slots import CHECKSUM
+from matcher.decisions import checksum, claims_nothing, is_decision, is_hint, notes, remarks
 from matcher.ontology import Label, LabelKind
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.progress import blocks
@@ -18,8 +19,8 @@ from matcher.task import Task
 # Enough to tell apart the thresholds near 1 that BERTMap needs.
 _DIGITS = 6
 _BLOCK = 20_000
-# Columns that say how a row came about, and so do not pass from a hint to the proposal that takes its place.
-_PROVENANCE = ("predicate_id", "mapping_justification", "mapping_tool_id", "mapping_tool_version")
+# A confidence of 0 would read back as a rejection.
+_LEAST_CONFIDENCE = 10.0**-_DIGITS
 
 
 def alignment_of(run: Run) -> Alignment:
@@ -27,7 +28,8 @@ def alignment_of(run: Run) -> Alignment:
     task = run.task
     decided = task.known.rules_out(run.kept) | np.isin(run.kept.keys, task.known.accepted.keys)
     proposed = proposals(run, run.kept.where(~decided))
-    return with_header(task, sorted([*with_current_names(task, task.known.pinned), *proposed], key=lambda c: c.cell))
+    rows = sorted([*with_current_names(task, task.known.pinned), *proposed], key=lambda c: c.cell)
+    return with_header(task, ()).derived(rows)
 
 
 def to_alignment(task: Task, pairs: Pairs) -> Alignment:
@@ -42,8 +44,7 @@ def with_header(task: Task, rows: Iterable[Correspondence]) -> Alignment:
 
 def proposals(run: Run, pairs: Pairs) -> list[Correspondence]:
     """Each pair with its evidence, and with what a curator noted on it in the input alignment."""
-    hints = (row for row in run.task.known.given if row.relation == EQUIVALENT and not is_decision(row))
-    noted, found = {row.cell[:2]: notes(row) for row in hints}, []
+    noted, found = {pair: notes(row) for pair, row in taken_over(run.task).items()}, []
     for block in blocks(len(pairs), _BLOCK, run.task.progress, "Gathering evidence"):
         scores = {name: column[block] for name, column in pairs.scores.items()}
         found += _proposals(run, Pairs(pairs.source[block], pairs.target[block], scores), noted)
@@ -58,12 +59,12 @@ def _proposals(run: Run, pairs: Pairs, noted: Mapping[tuple[str, str], Mapping[s
         Correspondence(
             iris[source],
             iris[target],
-            confidence=confidence,
+            confidence=confidence or _LEAST_CONFIDENCE,
             scores={name: score for name, score in zip(stages, scores, strict=True) if not math.isnan(score)},
             tool=TOOL,
             matched=matched,
             names=(name_of(labels[source]), name_of(labels[target])),
-            columns=noted.get((iris[source], iris[target]), {}),
+            columns={**noted.get((iris[source], iris[target]), {}), CHECKSUM: checksum(iris[source], iris[target])},
         )
         for source, target, (confidence, *scores), matched in zip(
             pairs.source.tolist(), pairs.target.tolist(), table, run.closest_labels(pairs), strict=True
@@ -71,8 +72,10 @@ def _proposals(run: Run, pairs: Pairs, noted: Mapping[tuple[str, str], Mapping[s
     ]
 
 
-def notes(row: Correspondence) -> dict[str, str]:
-    return {column: text for column, text in row.columns.items() if column not in _PROVENANCE}
+def taken_over(task: Task) -> dict[tuple[str, str], Correspondence]:
+    """For each pair, the input's row that a proposal would stand for, and whose notes it would get."""
+    rows = (row for row in task.known.given.rows if is_hint(row) or (claims_nothing(row) and not is_decision(row)))
+    return {row.cell[:2]: row for row in sorted(rows, key=lambda row: bool(remarks(row)))}
 
 
 def name_of(labels: tuple[Label, ...]) -> str:

@@ -62,7 +62,7 @@ def _content(task: Task) -> list[object]:
     known, ontologies = task.known, (task.source, task.target, *task.background)
     return [
         [[getattr(each, field.name) for field in fields(each) if field.name not in _NOT_READ] for each in ontologies],
-        [known.accepted, known.refused, known.hints, known.proposed, known.given.rows, task.validation],
+        [known.accepted, known.refused, known.hints, known.proposed, known.partnerless, task.validation],
         task.settings.changed({"bert": {"model": "", "multilingual_model": "", "device": ""}}),
         task.save_model is None,  # With few examples, a model is only tuned if it is to be saved.
         [model.origin for model in _loaded_models(task).values()],

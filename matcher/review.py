@@ -1,16 +1,15 @@
-"""The curator's file: the alignment, and everything else that the input alignment's reviewers said."""
+"""The curator's file: the alignment, and everything else that the input alignments hold."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from alignment_format import Alignment, Correspondence
-from alignment_format.model import EQUIVALENT
 from alignment_format.sssom import row_order
 from matcher.arrays import Ints
+from matcher.decisions import claims_nothing, is_hint, is_own, notes, settles
 from matcher.explanation import Explanation
-from matcher.known import is_decision
-from matcher.output import notes, proposals, with_current_names, with_header
+from matcher.output import proposals, taken_over, with_current_names, with_header
 
 
 class Row(NamedTuple):
@@ -26,18 +25,19 @@ def review_rows(explanation: Explanation, offered: Ints) -> list[Row]:
     task, proposed = explanation.run.task, np.flatnonzero(explanation.proposed)
     left = {iri: i for i, iri in enumerate(task.source.entities)}
     right = {iri: i for i, iri in enumerate(task.target.entities, len(task.source))}
-    rows, stood_for = [], {id(row) for row in task.known.given}
-    given = task.known.given.rows
+    rows, given, stood_for = [], task.known.given.rows, {id(row) for row in taken_over(task).values()}
     for original, row in zip(given, with_current_names(task, given), strict=True):
-        joined = row.source in left and row.target in right
-        place = explanation.find(left[row.source], right[row.target]) if joined else None
-        # A proposal takes over the notes of the hint that it stands for.
-        is_proposed = place is not None and explanation.proposed[place]
-        replaced = is_proposed and row.relation == EQUIVALENT and id(original) in stood_for
-        if is_decision(row) or (notes(row) and not replaced):
+        is_joined = row.source in left and row.target in right
+        place = explanation.find(left[row.source], right[row.target]) if is_joined else None
+        if settles(row):
             rows.append(Row(row, place, True))
-        elif row.relation != EQUIVALENT:  # No run would propose it again.
-            rows.append(Row(row, None, True))
+        elif place is not None and explanation.proposed[place] and id(original) in stood_for:
+            continue
+        elif is_hint(row) and is_own(row):  # An earlier proposal that did not hold up.
+            if notes(row):
+                rows.append(Row(row, place, True))
+        else:
+            rows.append(Row(original, place if is_hint(row) or claims_nothing(row) else None, True))
     taken = [row.place for row in rows if row.place is not None and not explanation.proposed[row.place]]
     places = np.setdiff1d(np.union1d(offered, proposed), taken).astype(np.int64)
     for place, row in zip(places.tolist(), proposals(explanation.run, explanation.subset(places)), strict=True):

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 
-from alignment_format import Alignment, read_alignment
 from alignment_format.files import Location, local_path
 from matcher.arrays import Mask
 from matcher.encoder.background import lend_synonyms
@@ -19,6 +18,7 @@ from matcher.encoder.model import Encoder
 from matcher.encoder.probe import knows_words
 from matcher.encoder.roles import with_bare_names
 from matcher.known import Known, known_mappings
+from matcher.loading import AlignmentSources, alignment_sources, load_alignment
 from matcher.notices import warn
 from matcher.ontology import Kind, Label, LabelKind, LabelTable, Ontology, OntologySource, Reach, read_ontology
 from matcher.ontology.filters import filtered, of_kinds, wanted_kinds
@@ -180,15 +180,14 @@ def load_task(
     target: OntologySource,
     settings: Settings,
     *,
-    input_alignment: Location | Alignment | None = None,
+    input_alignment: AlignmentSources = None,
     background: Sequence[OntologySource] = (),
     save_model: Location | None = None,
     progress: Progress = silent,
     import_folders: tuple[Path, ...] | None = None,
 ) -> Task:
     """Read and check all the inputs. Given `import_folders`, imports come from there alone, never from the network."""
-    if input_alignment is not None and not isinstance(input_alignment, Alignment):
-        input_alignment = read_alignment(input_alignment)
+    alignments = list(map(load_alignment, alignment_sources(input_alignment)))
     inputs = settings.inputs
     reach = Reach(import_folders, network=inputs.fetch_imports and import_folders is None)
 
@@ -199,7 +198,7 @@ def load_task(
     left = read(source, inputs.source_language, inputs.source_filter, "source")
     right = read(target, inputs.target_language, inputs.target_filter, "target")
     others = [read_ontology(each, settings.labels, reach, match_imports=True, progress=progress) for each in background]
-    known = known_mappings(input_alignment or Alignment(), left, right)
+    known = known_mappings(alignments, left, right)
     same = _same_entities(left, right)
     # Nearly all ontologies of a field share some properties, so those go without saying.
     if len(same := same.where(left.kinds[same.source] == Kind.CLASS)):

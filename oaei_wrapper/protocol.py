@@ -59,7 +59,7 @@ def follow(protocol: Protocol, task: Task, reference: Reference) -> Outcome:
                 "This protocol takes its known mappings from the reference. Leave out the input alignment."
             )
         given, held_out = (
-            known_mappings(Alignment(Correspondence(*cell) for cell in sorted(cells)), task.source, task.target)
+            known_mappings([Alignment(Correspondence(*cell) for cell in sorted(cells))], task.source, task.target)
             for cells in (training, validation)
         )
         task = replace(task, known=given, validation=held_out.accepted)

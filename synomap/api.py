@@ -1,22 +1,24 @@
 """The Python interface. The matcher is imported on first use, so that importing synomap is quick."""
 
+import io
 import logging
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from alignment_format import Alignment, read_alignment, write_alignment
-from alignment_format.files import Location, local_path, write_whole
-from alignment_format.formats import check_output
-from alignment_format.prefixes import in_common_terms
+from alignment_format import Alignment, InputError, to_rdfxml
+from alignment_format.direction import in_common_terms
+from alignment_format.files import Content, Location, local_path
+from alignment_format.formats import ALIGNMENT, EXPORT, PAGE, AlignmentSource, alignment_bytes, as_alignment
 from matcher.launch import in_first
+from matcher.loading import AlignmentSources, alignment_sources, load_alignment
 from matcher.memory import with_rare_garbage_collection
 from matcher.notices import collecting_warnings
 from matcher.outputs import Outputs
 from matcher.progress import Progress, silent
 from oaei_wrapper.scoring import Reference, Score
-from synomap.options import choose_settings
+from synomap.options import choose_settings, listed
 
 if TYPE_CHECKING:
     from matcher.ontology import OntologySource
@@ -35,20 +37,20 @@ def match(
     model: Location | None = None,
     threshold: float | None = None,
     config: Location | Mapping[str, Any] | None = None,
-    input_alignment: Location | Alignment | None = None,
+    input_alignment: AlignmentSources = None,
     background: "Sequence[OntologySource] | Location" = (),
     device: str | None = None,
     seed: int | None = None,
     candidates: int | None = None,
     max_steps: int | None = None,
-    source_filter: Sequence[str] = (),
-    target_filter: Sequence[str] = (),
+    source_filter: str | Sequence[str] = (),
+    target_filter: str | Sequence[str] = (),
     match_imports: bool | None = None,
     fetch_imports: bool | None = None,
     match_individuals: bool | None = None,
     save_model: Location | None = None,
     work_dir: Location | None = None,
-    output: Location | None = None,
+    output: Location | BinaryIO | None = None,
     report: Location | None = None,
     export: Location | None = None,
     progress: Progress = silent,
@@ -56,23 +58,28 @@ def match(
     """Find the classes and properties that mean the same thing in two ontologies.
 
     Each ontology is a path, a `file:` URL or an `rdflib.Graph`. The options are those of `synomap match`;
-    `config` may also be a dictionary, and `progress` may be `tqdm.tqdm`. Bad input raises `InputError`.
+    `config` may also be a dictionary, and `progress` may be `tqdm.tqdm`. An option that can be repeated takes
+    one value or a list, and `output` may be a stream of bytes. Bad input raises `InputError`.
     Under torchrun every process must call this. All get the alignment, and the first writes the files.
     """
-    background = background if isinstance(background, Sequence) and not isinstance(background, str) else [background]
-    optional = [("input alignment", input_alignment), ("config", config), *(("background", b) for b in background)]
+    background, given = listed(background), alignment_sources(input_alignment)
+    optional = [*(("input alignment", g) for g in given), ("config", config), *(("background", b) for b in background)]
     files = [("source", source), ("target", target), *(each for each in optional if each[1] is not None)]
-    writes: list[Callable[[], None]] = []
+    stream, path = _stream_or_location(output)
+    contents: list[tuple[Location | BinaryIO, Content]] = []
+    outputs = Outputs()
 
     def work() -> Alignment:
+        nonlocal outputs
         from matcher.output import alignment_of
         from matcher.pipeline import traced_run
 
+        outputs = Outputs([path, report], export=export)
         task = prepare(
             source,
             target,
-            Outputs([None if output is None else check_output(output), report, export]),
-            input_alignment=input_alignment,
+            outputs,
+            input_alignment=given,
             background=background,
             save_model=save_model,
             work_dir=work_dir,
@@ -91,22 +98,33 @@ def match(
             fetch_imports=fetch_imports,
             match_individuals=match_individuals,
         )
+        for location, kind in ((path, ALIGNMENT), (report, PAGE), (export, EXPORT)):
+            if location is not None:
+                kind.check(local_path(location))
         run = traced_run(task)
         if task.save_model and "bert" in vars(run.trace.task):  # With nothing to match, no model was made.
-            writes.append(partial(run.trace.task.bert.save, task.save_model))
-        for location, content in _for_review(run, files, warnings, report, export):
-            writes.append(partial(write_whole, local_path(location), content))
+            contents.append((task.save_model, run.trace.task.bert.save))
+        contents.extend(_for_review(run, files, warnings, report, export))
         alignment = alignment_of(run)
-        if output is not None:
-            writes.append(partial(write_alignment, alignment, output))
+        if path is not None:
+            contents.append((path, alignment_bytes(alignment, local_path(path).name)))
+        if stream is not None:
+            contents.append((stream, to_rdfxml(alignment)))
         return alignment
 
     with collecting_warnings() as warnings:
         alignment = in_first(work)
     # Nothing is written until all is made, so a run that is stopped or loses a process can simply be repeated.
-    for write in writes:
-        write()
+    outputs.write(contents)
     return alignment
+
+
+def _stream_or_location(output: Location | BinaryIO | None) -> tuple[BinaryIO | None, Location | None]:
+    if output is None or isinstance(output, str | os.PathLike):
+        return None, output
+    if isinstance(output, io.RawIOBase | io.BufferedIOBase):
+        return output, None
+    raise InputError(f"Cannot write to {output!r:.80}. Give a path, or a stream of bytes.")
 
 
 def _for_review(
@@ -138,7 +156,7 @@ def prepare(
     target: "OntologySource",
     outputs: Outputs | None = None,
     *,
-    input_alignment: Location | Alignment | None = None,
+    input_alignment: AlignmentSources = None,
     background: "Sequence[OntologySource]" = (),
     save_model: Location | None = None,
     work_dir: Location | None = None,
@@ -150,27 +168,31 @@ def prepare(
     from matcher.work import Work
 
     outputs = outputs or Outputs()
-    outputs.spare([source, target, options.get("config"), input_alignment, *background])
+    # A file that is updated in place comes first, so that it keeps its header.
+    given = sorted(alignment_sources(input_alignment), key=lambda each: not outputs.is_export(each))
+    outputs.spare([source, target, options.get("config"), *background])
+    outputs.spare(each for each in given if not outputs.is_export(each))
     settings = choose_settings(**options)
     outputs.spare_model(settings.bert.model)
     outputs.spare_model(settings.bert.multilingual_model)
     outputs.spare_folder(work_dir)
     work = None if work_dir is None else Work(local_path(work_dir))
+    alignments = list(map(as_alignment, given))
     task = load_task(
         source,
         target,
         settings,
-        input_alignment=input_alignment,
+        input_alignment=alignments,
         background=background,
         save_model=save_model,
         progress=progress,
     )
     outputs.spare(task.imported)
+    outputs.spare_decisions([*alignments, task.known.given])
     return replace(task, work=work)
 
 
-def evaluate(alignment: Location | Alignment, reference: Location | Alignment) -> Score:
+def evaluate(alignment: AlignmentSource, reference: AlignmentSource) -> Score:
     """Precision, recall and F1 by MELT's rules: pairs that the reference marks "?" count neither way."""
-    both = (each if isinstance(each, Alignment) else read_alignment(each) for each in (alignment, reference))
-    found, expected = in_common_terms(*both)
+    found, expected = in_common_terms(load_alignment(alignment), load_alignment(reference))
     return Reference.of(expected).score(found)

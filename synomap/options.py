@@ -1,11 +1,25 @@
 """From the options of the commands that match to their settings."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
+from numbers import Real
+from typing import Any
 
 from alignment_format.files import Location
 from matcher.section import Config
 from matcher.settings import Settings, load_settings
+
+
+def listed(given: Any) -> list[Any]:
+    """The values of an option that can be repeated, which a caller may give as one value or as a collection."""
+    if isinstance(given, Sequence | Set | Iterator) and not isinstance(given, str | bytes):
+        return list(given)
+    return [] if given is None else [given]
+
+
+def as_text(location: Any) -> Any:
+    """A path as text. Any other value is left for the settings to check."""
+    return os.fspath(location) if isinstance(location, os.PathLike) else location
 
 
 def choose_settings(
@@ -17,8 +31,8 @@ def choose_settings(
     seed: int | None = None,
     candidates: int | None = None,
     max_steps: int | None = None,
-    source_filter: Sequence[str] = (),
-    target_filter: Sequence[str] = (),
+    source_filter: str | Sequence[str] = (),
+    target_filter: str | Sequence[str] = (),
     match_imports: bool | None = None,
     fetch_imports: bool | None = None,
     match_individuals: bool | None = None,
@@ -26,14 +40,14 @@ def choose_settings(
     """The preset, changed by the configuration and then by the single options."""
     settings = load_settings(preset, config)
     changes = {
-        "threshold": None if threshold is None else float(threshold),
+        "threshold": float(threshold) if isinstance(threshold, Real) else threshold,
         "seed": seed,
-        "bert": {"model": None if model is None else os.fspath(model), "device": device},
+        "bert": {"model": as_text(model), "device": device},
         "prediction": {"candidates": candidates},
         "training": {"max_steps": max_steps},
         "inputs": {
-            "source_filter": source_filter or None,
-            "target_filter": target_filter or None,
+            "source_filter": listed(source_filter) or None,
+            "target_filter": listed(target_filter) or None,
             "match_imports": match_imports,
             "fetch_imports": fetch_imports,
             "kinds": (*settings.inputs.kinds, "individuals") if match_individuals else None,

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from alignment_format import Alignment, Correspondence, InputError, read_alignment, write_alignment
-from alignment_format.files import Location
-from alignment_format.formats import check_output
+from alignment_format import Alignment, Correspondence, InputError
+from alignment_format.files import Location, local_path
+from alignment_format.formats import ALIGNMENT, AlignmentSource, alignment_bytes
 from alignment_format.prefixes import with_prefixes_of
+from matcher.loading import load_alignment
 from matcher.memory import with_rare_garbage_collection, without_garbage_collection
 from matcher.notices import warn
 from matcher.outputs import Outputs
@@ -41,7 +42,7 @@ class Repaired(Alignment):
 def repair(
     source: "OntologySource",
     target: "OntologySource",
-    alignment: Location | Alignment,
+    alignment: AlignmentSource,
     *,
     output: Location | None = None,
     fetch_imports: bool = False,
@@ -53,17 +54,21 @@ def repair(
     """
     from matcher.ontology import Kind, Reach, read_ontology
 
-    outputs = Outputs([None if output is None else check_output(output)], [source, target, alignment])
-    given = alignment if isinstance(alignment, Alignment) else read_alignment(alignment)
+    outputs = Outputs([output], [source, target, alignment])
+    if output is not None:
+        ALIGNMENT.check(local_path(output))
+    given = load_alignment(alignment)
     reach = Reach(network=fetch_imports)
     left, right = (
         read_ontology(each, reach=reach, match_imports=True, kinds=tuple(Kind), progress=progress)
         for each in (source, target)
     )
     outputs.spare([*left.imported, *right.imported])
+    given = with_prefixes_of(given, (*left.entities, *right.entities), left.prefixes, right.prefixes)
+    outputs.spare_decisions([given])
     result = repaired(left, right, given, progress)
     if output is not None:
-        write_alignment(result, output)
+        outputs.write([(output, alignment_bytes(result, local_path(output).name))])
     return result
 
 
@@ -72,17 +77,17 @@ def repaired(source: "Ontology", target: "Ontology", given: Alignment, progress:
     from matcher.repair.diagnosis import LOGICAL, Claim
     from matcher.repair.inputs import Inputs
 
-    given = with_prefixes_of(given, (*source.entities, *target.entities), source.prefixes, target.prefixes)
     inputs, rows = Inputs(source, target), {Claim(*c.cell, c.confidence): c for c in given if c.relation in LOGICAL}
     _check_strays([row for row in given if not inputs.pair(row)], given)
     diagnosis = inputs.diagnosis(list(rows), progress) if inputs.axioms.can_clash else None
     reasons = diagnosis.repair()[0].values() if diagnosis else ()
     gone = {rows[reason.mapping].cell for reason in reasons}
+    kept = given.derived(row for row in given.rows if row.negated or row.cell not in gone)
     result = Repaired(
-        (row for row in given.rows if row.negated or row.cell not in gone),
+        kept.rows,
         given.source or source.iri,
         given.target or target.iri,
-        metadata=given.metadata,
+        metadata=kept.metadata,
         prefixes={**target.prefixes, **source.prefixes, **given.prefixes},
     )
     if diagnosis:

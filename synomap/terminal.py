@@ -22,14 +22,6 @@ def show_logs() -> None:
     logging.getLogger("huggingface_hub").addFilter(lambda record: record.levelno >= logging.ERROR)
 
 
-def write_stdout(content: bytes) -> None:
-    """All of it or an error: where Python runs unbuffered, as under torchrun, one write may take only a part."""
-    rest = memoryview(content)
-    while rest:
-        rest = rest[sys.stdout.buffer.write(rest) :]
-    sys.stdout.buffer.flush()
-
-
 def progress_bar(steps: Sequence[T], description: str, /) -> Iterable[T]:
     """A bar with the time left, for loops that last. In a log file it is drawn seldom, each time on a new line."""
     from tqdm import tqdm

@@ -1,14 +1,14 @@
 """The Python interface to UBERT. torch is imported on first use."""
 
-import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
-from alignment_format.files import Location
+from alignment_format.files import InputError, Location
 from matcher.outputs import Outputs
 from matcher.progress import Progress, silent
 from matcher.section import Config
 from matcher.ubert.settings import Pretraining, SizeName, Variant
+from synomap.options import as_text, listed
 
 if TYPE_CHECKING:
     from matcher.ubert.card import Report
@@ -40,7 +40,7 @@ def pretrain(
     """
     changes = {
         "variant": variant,
-        "init": None if init is None else os.fspath(init),
+        "init": as_text(init),
         "size": size,
         "max_steps": max_steps,
         "seed": seed,
@@ -48,7 +48,7 @@ def pretrain(
     settings = _settings(config, device, languages, vocabularies, suppressed).changed(changes, "the options")
     from matcher.ubert import pretrain as run
 
-    return run.pretrain(_listed(terms), _listed(literature), output, settings, progress)
+    return run.pretrain(listed(terms), listed(literature), output, settings, progress)
 
 
 def score_synonyms(
@@ -62,7 +62,8 @@ def score_synonyms(
     """For each pair of terms, the probability that they are synonyms."""
     from matcher.ubert import synonyms
 
-    bert = synonyms.synonymy_model(_settings(config, device).bert.changed({"model": os.fspath(model)}))
+    pairs = [_texts(pair, 2) for pair in pairs]
+    bert = synonyms.synonymy_model(_settings(config, device).bert.changed({"model": as_text(model)}))
     return synonyms.score_pairs(bert, pairs, progress)
 
 
@@ -86,12 +87,20 @@ def place_terms(
     from matcher.ubert import synonyms
     from matcher.ubert.sources import read_terminology
 
-    settings = _settings(config, device, languages, vocabularies, suppressed)
-    bert = synonyms.synonymy_model(settings.bert.changed({"model": os.fspath(model)}))
-    concepts = read_terminology(_listed(terminology), settings.umls, settings.labels)
+    terms, settings = _texts(terms), _settings(config, device, languages, vocabularies, suppressed)
+    bert = synonyms.synonymy_model(settings.bert.changed({"model": as_text(model)}))
+    concepts = read_terminology(listed(terminology), settings.umls, settings.labels)
     if outputs:
         outputs.spare(concepts.files)
     return synonyms.place_terms(bert, terms, concepts, progress)
+
+
+def _texts(given: Any, count: int | None = None) -> list[str]:
+    """Terms as a list. One text is one term, and not a list of its letters."""
+    texts = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(each, str) for each in texts) or count not in (None, len(texts)):
+        raise InputError(f"{given!r:.80} is not a {'pair' if count else 'list'} of terms. Give each term as text.")
+    return texts
 
 
 def _settings(
@@ -101,9 +110,9 @@ def _settings(
     vocabularies: Sequence[str] | None = None,
     suppressed: bool | None = None,
 ) -> Pretraining:
-    umls = {"languages": languages or None, "vocabularies": vocabularies or None, "suppressed": suppressed}
+    umls = {
+        "languages": listed(languages) or None,
+        "vocabularies": listed(vocabularies) or None,
+        "suppressed": suppressed,
+    }
     return Pretraining().configured(config).changed({"bert": {"device": device}, "umls": umls}, "the options")
-
-
-def _listed(files: Files) -> Sequence[Location]:
-    return [files] if isinstance(files, str | os.PathLike) else files

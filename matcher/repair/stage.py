@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from alignment_format.model import EQUIVALENT
-from matcher.known import is_decision
+from matcher.decisions import is_decision
 from matcher.memory import without_garbage_collection
 from matcher.notices import warn
 from matcher.pairs import CONFIDENCE, Pairs

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from alignment_format import Alignment, InputError, read_alignment
-from alignment_format.prefixes import in_common_terms
+from alignment_format import Alignment, InputError
+from alignment_format.direction import in_common_terms
 from alignment_format.values import relation_word
+from matcher.loading import load_alignment
 from oaei_wrapper.scoring import Reference, score_ranking
-from synomap import api
 
 
 @click.command()
@@ -35,13 +35,12 @@ def evaluate(alignment: str, reference: str | None, changes: bool, as_json: bool
     elif reference is None:
         raise InputError(f"{alignment} is not a ranking with answers. Give a reference to score it against.")
     else:
-        _compare(read_alignment(alignment), read_alignment(reference), changes, as_json)
+        _compare(*in_common_terms(load_alignment(alignment), load_alignment(reference)), changes, as_json)
 
 
 def _compare(found: Alignment, expected: Alignment, changes: bool, as_json: bool) -> None:
-    score, listed = api.evaluate(found, expected), {}
+    score, listed = Reference.of(expected).score(found), {}
     if changes:
-        found, expected = in_common_terms(found, expected)
         listed = dict(zip(("gained", "lost"), Reference.of(expected).changes(found, expected), strict=True))
     if as_json:
         figures: dict[str, Any] = {

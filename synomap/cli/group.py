@@ -1,6 +1,7 @@
 """The `synomap` command and its exit status."""
 
 import time
+from collections import Counter
 from typing import Any
 
 import click
@@ -28,6 +29,14 @@ class _BadInput(click.ClickException):
 
 
 class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(command, click.Context(command, ctx, name), rest)
+        return name, command, rest
+
     @with_rare_garbage_collection()
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -38,6 +47,14 @@ class _Commands(click.Group):
             raise _BadInput(str(error)) from error
         except LostProcessError as error:
             raise click.ClickException(str(error)) from error
+
+
+def _refuse_repeats(command: click.Command, ctx: click.Context, args: list[str]) -> None:
+    """Stop if an option that takes one value is given several times. click would keep the last and say nothing."""
+    _, _, given = command.make_parser(ctx).parse_args(list(args))
+    for option, times in Counter(given).items():
+        if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+            raise _BadInput(f"{' / '.join(option.opts)} was given {times} times, and takes one value. Give it once.")
 
 
 @click.group(

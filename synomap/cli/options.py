@@ -23,7 +23,7 @@ _OPTIONS = [
     click.option("--model", metavar="NAME|DIR", help="A Hugging Face BERT, or a folder that holds one."),
     click.option("--threshold", type=click.FloatRange(0, 1), help="Drop mappings with less confidence."),
     click.option("--config", metavar="FILE.toml", help="Settings that change the preset's."),
-    click.option("--input-alignment", metavar="FILE", help="Known mappings, to keep and to learn from."),
+    click.option("--input-alignment", metavar="FILE", multiple=True, help="Decisions and known mappings. Repeatable."),
     click.option("--background", metavar="FILE", multiple=True, help="A further ontology to learn from. Repeatable."),
     click.option("--source-filter", metavar="PREFIX|ROOT", multiple=True, help=f"{_FILTER} source. Repeatable."),
     click.option("--target-filter", metavar="PREFIX|ROOT", multiple=True, help=f"{_FILTER} target. Repeatable."),

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from alignment_format.files import local_path, write_whole
+from alignment_format.files import local_path
+from alignment_format.formats import TABLE
 from matcher.launch import in_first, is_first
 from matcher.outputs import Outputs
 from synomap import api
@@ -26,11 +27,14 @@ def rank(source: str, target: str, pools: str, output: str, **options: Any) -> N
     from alignment_format.bioml import Query, read_queries, to_ranking
     from matcher import ranking
 
+    outputs = Outputs([output] if is_first() else [], [pools])
+
     def work() -> list[Query]:
-        outputs, queries = Outputs([output], [pools]), read_queries(pools)
+        TABLE.check(local_path(output))
+        queries = read_queries(pools)
         return ranking.rank(api.prepare(source, target, outputs, progress=progress_bar, **options), queries)
 
     ranked = in_first(work)
     if is_first():
-        write_whole(local_path(output), to_ranking(ranked))
+        outputs.write([(output, to_ranking(ranked))])
         log.info("Wrote %d rankings to %s.", len(ranked), output)

@@ -1,15 +1,17 @@
 """`synomap synonyms`."""
 
+import sys
 from typing import Any
 
 import click
 
-from alignment_format.files import local_path, write_whole
+from alignment_format.files import local_path
+from alignment_format.formats import TABLE
 from alignment_format.tables import table_text
 from matcher.outputs import Outputs
 from synomap import terms
 from synomap.cli.pretrain import terminology_options
-from synomap.terminal import progress_bar, write_stdout
+from synomap.terminal import progress_bar
 
 
 @click.command()
@@ -27,6 +29,8 @@ def synonyms(model: str, file: str, terminology: tuple[str, ...], output: str, *
 
     outputs = Outputs([None if output == "-" else output], [file, options["config"], *terminology])
     outputs.spare_model(model)
+    TABLE.check(local_path(output))
+    outputs.spare_decisions()
     rows = read_terms(file, 1 if terminology else 2)
     if terminology:
         table = [["term", "concept", "confidence", "nearest", "nearest_name", "nearest_term"]]
@@ -39,8 +43,4 @@ def synonyms(model: str, file: str, terminology: tuple[str, ...], output: str, *
             model, rows, config=options["config"], device=options["device"], progress=progress_bar
         )
         table = [["term_1", "term_2", "probability"], *([*r, f"{s:.3f}"] for r, s in zip(rows, scores, strict=True))]
-    content = table_text(table).encode()
-    if output == "-":
-        write_stdout(content)
-    else:
-        write_whole(local_path(output), content)
+    outputs.write([(sys.stdout.buffer if output == "-" else output, table_text(table).encode())])

@@ -13,8 +13,8 @@ from alignment_format.prefixes import Prefixes
 from alignment_format.sssom import Sheet, decision_cells
 from alignment_format.tables import FORMULA, safe_cell
 from matcher.arrays import Ints, expand
+from matcher.decisions import is_decision, is_rejection
 from matcher.explanation import RUNNERS_UP, Explanation, Outcome
-from matcher.known import is_decision, is_rejection
 from matcher.ontology import Kind, LabelKind, Ontology
 from matcher.output import name_of, with_header
 from matcher.progress import Progress, blocks
