@@ -13,6 +13,7 @@ import synomap
 from alignment_format import InputError
 from matcher.ontology import read_ontology
 from matcher.ontology.syntaxes.document import CHUNK
+from matcher.ontology.syntaxes.nesting import MAX_DEPTH
 from tests.support import CLINIC, REGISTRY, model, turtle
 from tests.writers import SYNTAXES, Class, write
 
@@ -41,12 +42,14 @@ def test_brackets_in_a_text_of_many_pieces_are_not_nesting(tmp_path, quotes):
     start = f":A a owl:Class ; rdfs:label {quotes}{text}{quotes} .\n"
     assert read_ontology(turtle(tmp_path / "a.ttl", start)).labels[0][0].text == text.strip()
     with pytest.raises(InputError, match=f"nested.* line {LINES + 7}"):
-        read_ontology(turtle(tmp_path / "a.ttl", start + ":A :p " + "[ :p " * 200))
+        read_ontology(turtle(tmp_path / "a.ttl", start + ":A :p " + "[ :p " * (MAX_DEPTH + 1)))
 
 
 def test_nesting_adds_up_across_pieces(tmp_path):
     with pytest.raises(InputError, match="nested"):
-        read_ontology(turtle(tmp_path / "a.ttl", ":A :p " + ("[ :p " * 100 + "# filler\n" * LINES) * 2))
+        read_ontology(
+            turtle(tmp_path / "a.ttl", ":A :p " + ("[ :p " * (MAX_DEPTH // 2 + 1) + "# filler\n" * LINES) * 2)
+        )
 
 
 def test_a_late_byte_that_is_not_text_is_located(tmp_path):
