@@ -10,6 +10,8 @@ from matcher.ontology.model import Label, LabelKind, Ontology
 ENGLISH, UNKNOWN = "en", ""
 # Some tags say that there is no one language, and the sciences use their Latin names in all.
 _OF_ANY_LANGUAGE = ("und", "mul", "zxx", "mis", "la", "lat")
+# The two-letter codes that Unicode replaces with others, as Hebrew's iw with he.
+_REPLACED_CODES = ("in", "iw", "ji", "jw", "mo", "sh", "tl")
 # A few stray labels do not put an ontology into their language. One that is mostly tagged is in those of its tags.
 _LEAST_SHARE, _LEAST_UNTAGGED = 0.05, 0.5
 # With more than this share of one input out of reach of English, an English model would miss too much.
@@ -20,9 +22,15 @@ Labels = Sequence[tuple[Label, ...]]
 
 @lru_cache(maxsize=1024)
 def language_of(tag: str) -> str:
-    """Regions and scripts do not count: en-GB is en."""
+    """The language that a tag names. Regions and scripts do not count: en-GB is en, and deu and ger are de."""
     language = tag.lower().replace("_", "-").partition("-")[0]
-    return UNKNOWN if language in _OF_ANY_LANGUAGE else ENGLISH if language == "eng" else language
+    if language in _OF_ANY_LANGUAGE:
+        return UNKNOWN
+    if (len(language) == 3 and language.isascii() and language.isalpha()) or language in _REPLACED_CODES:
+        from langcodes import Language  # Slow to import, and seldom needed.
+
+        return Language.get(language).language or language
+    return language
 
 
 def in_language(ontology: Ontology, language: str) -> Ontology:
