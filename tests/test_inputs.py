@@ -7,6 +7,7 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import numpy as np
 import pytest
 
 import synomap as api
@@ -126,6 +127,26 @@ def test_an_upload_reaches_neither_the_disk_nor_the_network(server, tmp_path, ta
             reply = server.send(multipart(source=document.encode(), target=target))
             assert (reply.status, "liver" in reply.text) == (400, False), document
     assert asked == []
+
+
+def test_an_upload_with_relative_iris_is_asked_for_a_base(server, target):
+    source = f"@prefix : <#> . :Heart a <{OWL}Class> ."
+    reply = server.send(multipart(source=source.encode(), target=target))
+    assert (reply.status, "'#Heart'" in reply.text, "declare a base" in reply.text) == (400, True, True)
+    reply = server.send(multipart(source=f"@base <http://example.org/a> . {source}".encode(), target=target))
+    assert cells_as_melt_reads_them(reply.text.encode()) == {("http://example.org/a#Heart", "http://example.org/b#H")}
+
+
+@pytest.mark.parametrize("given", [["heart", "lung"], {"H": "heart"}, 7, b"a.ttl", None, np.array(["heart", "lung"])])
+def test_what_is_no_ontology_is_refused_with_what_is_accepted(target, given):
+    for source, other, background in ((given, target, []), (target, given, []), (target, target, [given])):
+        with pytest.raises(InputError, match=f"a path, a file: URL or an rdflib.Graph, not {type(given).__name__}"):
+            fast(source, other, background=background)
+
+
+def test_an_ontologys_text_is_not_taken_for_a_path(target):
+    with pytest.raises(InputError, match="is text, not a path"):
+        fast(target.read_text(), target)
 
 
 def test_the_server_refuses_to_fetch_imports():

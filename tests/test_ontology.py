@@ -144,6 +144,14 @@ def test_obsolete_classes_are_left_out(tmp_path):
     assert list(texts(read_ontology(turtle(tmp_path / "o.ttl", statements)))) == ["ObsoleteTool"]
 
 
+def test_all_graphs_of_a_dataset_are_read_and_odd_iris_are_kept():
+    dataset, odd = rdflib.Dataset(), rdflib.URIRef("http://example.org/o#left lung")
+    dataset.add((odd, rdflib.RDF.type, rdflib.OWL.Class))
+    dataset.graph("http://example.org/labels").add((odd, rdflib.RDFS.label, rdflib.Literal("Lunge", "DE")))
+    ontology = read_ontology(dataset)
+    assert (ontology.entities, ontology.labels) == ((str(odd),), (((LabelKind.PREFERRED, "Lunge", "de"),),))
+
+
 def test_a_relative_file_url(monkeypatch):
     monkeypatch.chdir(CLINIC.parent)
     for url in ("file:clinic.ttl", "file:../examples/clinic.ttl"):

@@ -8,6 +8,7 @@ from matcher.ontology.annotations import labelled
 from matcher.ontology.index import Index
 from matcher.ontology.model import Kind
 from matcher.ontology.obsolete import find_obsolete
+from matcher.ontology.undeclared import find_undeclared
 from matcher.ontology.vocabulary import BLANK, BUILT_IN, OWL, RDF, RDFS, SKOS, SKOS_XL, USE_IN_ALIGNMENT
 from matcher.settings import Labels
 
@@ -19,23 +20,26 @@ _OBJECT_TRAITS = ("Object", "InverseFunctional", "Transitive", "Symmetric", "Asy
 def find_entities(index: Index, wanted: Collection[Kind], obsolete: Set[str]) -> dict[str, Kind]:
     """The classes, and the entities of the `wanted` kinds, by kind and IRI. Obsolete and built-in ones are left out."""
     taken = set(obsolete)
-    found = dict.fromkeys(sorted(filterfalse(taken.__contains__, _classes_and_concepts(index))), Kind.CLASS)
+    undeclared = find_undeclared(index)
+    classes = _classes_and_concepts(index, undeclared.pop(Kind.CLASS))
+    found = dict.fromkeys(sorted(filterfalse(taken.__contains__, classes)), Kind.CLASS)
     members = {
         Kind.OBJECT_PROPERTY: index.instances(*(f"{OWL}{trait}Property" for trait in _OBJECT_TRAITS)),
         Kind.DATA_PROPERTY: index.instances(f"{OWL}DatatypeProperty"),
         Kind.RDF_PROPERTY: index.instances(f"{RDF}Property") - index.instances(f"{OWL}AnnotationProperty"),
         Kind.INDIVIDUAL: _individuals(index) if Kind.INDIVIDUAL in wanted else set(),
     }
-    for kind, nodes in members.items():
+    for kind, declared in members.items():
+        nodes = declared.union(undeclared.get(kind, ()))
         if kind in wanted:
             found |= dict.fromkeys(sorted(iri for iri in named(nodes - taken) if iri not in found), kind)
         taken |= nodes
     return found
 
 
-def _classes_and_concepts(index: Index) -> list[str]:
+def _classes_and_concepts(index: Index, undeclared: Iterable[str]) -> list[str]:
     """In the order of the file, which is far quicker to go through and to sort than that of a set."""
-    found = named(dict.fromkeys(chain(_classes(index), concepts(index))))
+    found = named(dict.fromkeys(chain(_classes(index), concepts(index), undeclared)))
     if not found:  # A vocabulary that uses SKOS only for its labels.
         found = named({*index.texts(f"{SKOS}prefLabel"), *index.links(f"{SKOS_XL}prefLabel")} - _containers(index))
     return found

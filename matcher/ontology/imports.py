@@ -18,7 +18,7 @@ from matcher.ontology.archives import MAX_BYTES
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes import read_index
 from matcher.ontology.syntaxes.references import resolve
-from matcher.ontology.vocabulary import BUILT_IN, OWL
+from matcher.ontology.vocabulary import BUILT_IN, NO_BASE, OWL
 from matcher.progress import Progress, silent
 
 MAX_IMPORTS = 1000
@@ -38,6 +38,11 @@ class Reach:
     folders: tuple[Path, ...] | None = None
     """None for anywhere on this machine."""
     network: bool = False
+
+    @property
+    def is_for_uploads(self) -> bool:
+        """With no folder to read, the files are temporary copies whose own paths mean nothing."""
+        return self.folders == ()
 
     def allows(self, path: Path) -> bool:
         """Only plain files: reading a device or a pipe might never end."""
@@ -71,7 +76,7 @@ def read_imports(main: Index, path: Path | None, reach: Reach, progress: Progres
         except InputError as error:
             left_out.append((iri, error))
     for iri, cause in left_out[:_MOST_NAMED]:
-        warn("%s: left out the import %.300r. %s", path or "The graph", iri, cause)
+        warn("%s: left out the import %.300r. %s", path or "The graph", iri.removeprefix(NO_BASE), cause)
     if len(left_out) > _MOST_NAMED:
         warn("%s: left out %d more imports.", path or "The graph", len(left_out) - _MOST_NAMED)
     return found
@@ -89,7 +94,7 @@ class _Finder:
 
         `importer` is None for a graph or a download, which must not name files on this machine.
         """
-        if self.reach.folders == ():
+        if self.reach.is_for_uploads:
             raise InputError("The imports of an upload are never read. Merge them into the file.")
         folders = list(dict.fromkeys(each.absolute().parent for each in (self.main, importer) if each))
         listed = [url for folder in folders for url in _look_up(self.catalog(folder), iri)]

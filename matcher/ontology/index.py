@@ -60,6 +60,8 @@ class Index:
         self._texts: dict[str, Table[Text]] = defaultdict(Table)
         self.reified: list[tuple[str, str, str | Text]] = []
         """Statements from `owl:Axiom`s that a parser has resolved itself, which wait for `add_reified`."""
+        self.used: dict[str, set[str]] = defaultdict(set)
+        """The nodes that OWL's axioms use as instances of each type, whether or not they are declared."""
         self._long_iris = 0
         self._blank = f"{BLANK}{next(_serial)}."
 
@@ -154,7 +156,7 @@ class Index:
         self.reified.clear()
 
     def clear(self) -> None:
-        for statements in (self._instances, self._links, self._texts, self.reified):
+        for statements in (self._instances, self._links, self._texts, self.reified, self.used):
             statements.clear()
         self._long_iris = 0
 
@@ -162,6 +164,8 @@ class Index:
         """Take in another document's statements."""
         for kind, nodes in other._instances.items():
             self._instances[kind] += nodes
+        for kind, used in other.used.items():
+            self.used[kind] |= used
         for predicate, links in other._links.items():
             self._links[predicate].extend(links.subjects, links.values)
         for predicate, texts in other._texts.items():

@@ -17,6 +17,7 @@ from matcher.ontology.model import Kind, Ontology
 from matcher.ontology.obsolete import REPLACEMENT_PREDICATES, find_obsolete, replacements_of
 from matcher.ontology.signatures import numbered, read_signatures
 from matcher.ontology.syntaxes import OntologySource, name_of, read_index
+from matcher.ontology.vocabulary import NO_BASE
 from matcher.progress import Progress, silent
 from matcher.settings import Labels
 
@@ -38,10 +39,12 @@ def read_ontology(
     read, and other `kinds` of entity if they are listed.
     """
     properties, name = properties or Labels(), name_of(source)
-    index = read_index(source, {*predicates(properties), *REPLACEMENT_PREDICATES}, progress=progress)
+    reach = reach or Reach()
+    base = NO_BASE if reach.is_for_uploads else None
+    index = read_index(source, {*predicates(properties), *REPLACEMENT_PREDICATES}, base, progress)
     iri = next(iter(index.names()), "")
     path = local_path(source) if isinstance(source, str | os.PathLike) else None
-    imports = read_imports(index, path, reach or Reach(), progress)
+    imports = read_imports(index, path, reach, progress)
     context = set() if match_imports else imported_entities(index, imports, properties, kinds)
     for each in imports:
         index.update(each)
@@ -58,7 +61,7 @@ def read_ontology(
     number = {entity: i for i, entity in enumerate(entities)}
     classes = {entity: i for entity, i in number.items() if found[entity] is Kind.CLASS} if signatures else number
     ontology = Ontology(
-        iri=iri,
+        iri="" if iri.startswith(NO_BASE) else iri,
         entities=entities,
         labels=labels_of(index, number, properties),
         definitions=definitions_of(index, entities, properties),
@@ -66,7 +69,7 @@ def read_ontology(
         matchable=np.array([entity not in context for entity in entities], bool),
         imported=tuple(each.path for each in imports if each.path),
         obsolete=replacements_of(index, obsolete, number),
-        prefixes=dict(sorted(index.prefixes.items())),
+        prefixes={prefix: start for prefix, start in sorted(index.prefixes.items()) if not start.startswith(NO_BASE)},
         kinds=np.fromiter(found.values(), np.int8),
         signatures={
             number[iri]: numbered(signatures[iri], classes) for iri in sorted(signatures, key=number.__getitem__)
@@ -84,6 +87,12 @@ def _check(ontology: Ontology, index: Index, name: str) -> None:
         remedy = ", or use --match-individuals" * bool(find_entities(index, [Kind.INDIVIDUAL], find_obsolete(index)))
         raise InputError(
             f"{name} declares no classes or concepts that are in use. Give an OWL, OBO or SKOS ontology{remedy}."
+        )
+    if relative := next((iri for iri in ontology.entities if iri.startswith(NO_BASE)), ""):
+        raise InputError(
+            f"{name} has relative IRIs, such as {relative.removeprefix(NO_BASE)!r:.80}, but no base and no lasting "
+            "address to start them from. Write them in full, or declare a base: @base in Turtle and JSON-LD, "
+            "xml:base in XML, or an 'ontology:' line in OBO."
         )
     if not ontology.matchable.any():
         raise InputError(

@@ -16,6 +16,8 @@ STANDARD_PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
 
 BLANK = "_:"
 """How a blank node's name starts."""
+NO_BASE = "http://no-base.invalid/"
+"""What relative IRIs start from in a document that has no lasting address."""
 REPLACED_BY = f"{OBO}IAO_0100001"
 ALTERNATIVE_ID = f"{OBO_IN_OWL}hasAlternativeId"
 USE_IN_ALIGNMENT = "http://oaei.ontologymatching.org/bio-ml/ann/use_in_alignment"

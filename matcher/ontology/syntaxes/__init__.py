@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
-from io import BytesIO
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, TypeAlias
@@ -16,7 +15,9 @@ from alignment_format.files import InputError, Location, local_path
 from matcher.ontology.archives import open_unpacked
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.document import Document, NotTextError
+from matcher.ontology.syntaxes.nesting import TooDeepError
 from matcher.ontology.syntaxes.xml import read_xml
+from matcher.ontology.vocabulary import NO_BASE
 from matcher.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ _STARTS = {
     "JSON-LD": rb"(\[\s*)?\{",
     "OWL functional syntax": rb"(Prefix|Ontology)\s*\(",
     "Manchester syntax": rb"(Prefix|Ontology|Class):",
-    "OBO": rb"\[(Term|Typedef|Instance)\]|(?!prefix:)[a-z][\w-]+:[ \t]|format-version:",
+    "OBO": rb"(?i:\[[ \t]*(Term|Typedef|Instance)[ \t]*\]|format-version:)|(?!prefix:)[a-z][\w-]+:[ \t]",
     "a Git LFS pointer": rb"version https://git-lfs",
 }
 # Imported on demand: compiling their patterns would add a twentieth to a short run.
@@ -52,22 +53,38 @@ def syntax_of(head: bytes) -> str:
 
 
 def name_of(source: OntologySource) -> str:
-    return str(local_path(source)) if isinstance(source, str | os.PathLike) else "The graph"
+    """What to call an ontology in a message. Anything else that a caller passed as one is refused here."""
+    if isinstance(source, str) and "\n" in source.strip():
+        raise InputError(f"{source!r:.60} is text, not a path. Save the ontology in a file, or give an rdflib.Graph.")
+    if isinstance(source, str | os.PathLike):
+        return str(local_path(source))
+    from rdflib import Graph  # Slow to import, and seldom needed.
+
+    if not isinstance(source, Graph):
+        raise InputError(
+            f"An ontology must be a path, a file: URL or an rdflib.Graph, not {type(source).__name__}. "
+            "Save the terms in a syntax that docs/inputs.md lists, or add them to a graph as labelled classes."
+        )
+    return "The graph"
 
 
 def read_index(
     source: OntologySource, annotations: Set[str], base: str | None = None, progress: Progress = silent
 ) -> Index:
-    """One document, without its imports. Relative IRIs start from `base`, or else from the file."""
+    """One document, without its imports.
+
+    Relative IRIs start from `base`, or else from the file. A graph or a pipe has no address, so it gets `NO_BASE`.
+    """
     index = Index(annotations)
     if isinstance(source, str | os.PathLike):
         index.path = path = local_path(source)
-        _read_file(path, base or path.absolute().as_uri(), index, progress)
+        _read_file(path, base, index, progress)
     else:
+        from matcher.ontology.syntaxes.graph import read_graph
+
         with _explaining(name_of(source), "RDF"):
-            _reader("Turtle")(Document(BytesIO(source.serialize(format="nt", encoding="utf-8"))), "file:///", index)
+            read_graph(source, base or NO_BASE, index)
             index.add_reified()
-        index.prefixes = {prefix: str(namespace) for prefix, namespace in source.namespaces()}
     return index
 
 
@@ -76,8 +93,9 @@ def _reader(syntax: str) -> Callable[[Document, str, Index], None]:
     return reader
 
 
-def _read_file(path: Path, base: str, index: Index, progress: Progress) -> None:
+def _read_file(path: Path, base: str | None, index: Index, progress: Progress) -> None:
     with open_unpacked(path) as stream:
+        base = base or (path.absolute().as_uri() if path.is_file() else NO_BASE)
         document = Document(stream, path.name, progress)
         if (syntax := syntax_of(document.head)) == "a Git LFS pointer":
             raise InputError(f"{path} is {syntax}, not the ontology. Run `git lfs pull`, or download the file itself.")
@@ -92,6 +110,8 @@ def _explaining(name: str, syntax: str) -> Iterator[None]:
         yield
     except NotTextError as error:
         raise InputError(f"Cannot parse {name}: {error}. Save it as UTF-8.") from error
+    except TooDeepError as error:
+        raise InputError(f"Cannot parse {name}: {error.msg}. Save it as N-Triples, which does not nest.") from error
     except SyntaxError as error:
         cause = " ".join(error.msg.split()).rstrip(".")
         raise InputError(

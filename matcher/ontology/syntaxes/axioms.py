@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 from matcher.ontology.index import Index, Text
 from matcher.ontology.vocabulary import OWL, RDF, RDFS
-
-MAX_DEPTH = 128
-TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 
 @dataclass(slots=True)
@@ -31,7 +29,7 @@ ENTITY_TYPES = {
 }
 TRAITS = ("Functional", "InverseFunctional", "Reflexive", "Irreflexive", "Symmetric", "Asymmetric", "Transitive")
 
-# The tables below name axioms and expressions without "Object", "Data" and "Annotation", which RDF does not tell apart.
+# The tables below use short names, since RDF does not tell object, data and annotation axioms apart.
 _TYPES = {f"{trait}Property": f"{OWL}{trait}Property" for trait in TRAITS}
 _LINKS = {
     "SubClassOf": f"{RDFS}subClassOf",
@@ -71,85 +69,107 @@ def add_header(index: Index, iris: Sequence[str], imports: Sequence[str]) -> Non
             index.add(ontology, predicate, value)
 
 
-def add_axiom(index: Index, axiom: Term) -> None:  # noqa: C901 (one flat case for each shape of axiom)
-    """The axiom's own annotations must have been left out."""
-    match _short(axiom.name), axiom.parts:
-        case "Assertion" | "PropertyAssertion", [str(predicate), str(subject), str() | tuple() as value]:
+def add_axiom(index: Index, axiom: Term) -> None:
+    """Add an axiom's statements. Its own annotations must have been left out."""
+    name, parts = short_name(axiom.name), axiom.parts
+    # Most axioms are assertions, and a `match` would take several times as long over them.
+    if name in ("Assertion", "PropertyAssertion") and len(parts) == 3:
+        predicate, subject, value = parts
+        if isinstance(predicate, str) and isinstance(subject, str) and not isinstance(value, Term):
             index.add(subject, predicate, value)
+            return
+    expressions = _Expressions(index)
+    _add_statement(index, axiom, expressions)
+    while expressions.pending:
+        expressions.describe(*expressions.pending.pop())
+
+
+def _add_statement(index: Index, axiom: Term, nodes: "_Expressions") -> None:  # noqa: C901 (one flat case for each shape of axiom)
+    match short_name(axiom.name), axiom.parts:
         case "Declaration", [Term(kind, [str(entity)])] if kind in ENTITY_TYPES:
             index.add(entity, f"{RDF}type", ENTITY_TYPES[kind])
         case "SubPropertyOf", [Term("ObjectPropertyChain", chain), whole]:
-            index.add(_node(index, whole), f"{OWL}propertyChainAxiom", _list(index, chain))
+            index.add(nodes.node(whole), f"{OWL}propertyChainAxiom", nodes.list_of(chain))
         case name, [one, other] if name in _LINKS:
-            index.add(_node(index, one), _LINKS[name], _node(index, other))
+            index.add(nodes.node(one), _LINKS[name], nodes.node(other))
         case name, [_, *_] if name in _SAME:
-            first, *rest = (_node(index, part) for part in sorted(axiom.parts, key=lambda p: isinstance(p, Term)))
+            first, *rest = (nodes.node(part) for part in sorted(axiom.parts, key=lambda p: isinstance(p, Term)))
             for node in rest:
                 index.add(first, _SAME[name], node)
         case name, [one, other] if name in _DIFFERENT:
-            index.add(_node(index, one), _DIFFERENT[name][0], _node(index, other))
+            index.add(nodes.node(one), _DIFFERENT[name][0], nodes.node(other))
         case name, members if name in _DIFFERENT:
-            _described(index, _DIFFERENT[name][1], members=_list(index, members))
+            nodes.add(index.blank(), _DIFFERENT[name][1], members=nodes.list_of(members))
         case "DisjointUnion", [str(whole), *members]:
-            index.add(whole, f"{OWL}disjointUnionOf", _list(index, members))
+            index.add(whole, f"{OWL}disjointUnionOf", nodes.list_of(members))
         case "ClassAssertion", [kind, str(individual)]:
-            index.add(individual, f"{RDF}type", _node(index, kind))
+            index.add(individual, f"{RDF}type", nodes.node(kind))
         case name, [subject] if name in _TYPES:
-            index.add(_node(index, subject), f"{RDF}type", _TYPES[name])
+            index.add(nodes.node(subject), f"{RDF}type", _TYPES[name])
         case "PropertyAssertion", [Term("ObjectInverseOf"), _, _]:
             pass
         case name, _ if name not in _UNUSED:
             raise _malformed(axiom)
 
 
-def _node(index: Index, node: Node) -> str:
-    if isinstance(node, str):
+class _Expressions:
+    """Each expression gets its blank node at once and its statements later, so that depth takes no recursion."""
+
+    __slots__ = ("index", "pending")
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.pending: list[tuple[str, Term]] = []
+
+    def node(self, part: Node) -> str:
+        if isinstance(part, str):
+            return part
+        if not isinstance(part, Term):
+            raise SyntaxError(f"the text {part[0]!r:.60} stands where an entity belongs")
+        self.pending.append((node := self.index.blank(), part))
         return node
-    if not isinstance(node, Term):
-        raise SyntaxError(f"the text {node[0]!r:.60} stands where an entity belongs")
-    kind = f"{RDFS}Datatype" if node.name.startswith("Data") else f"{OWL}Class"
-    match _short(node.name), node.parts:
-        case name, members if name in _LISTS:
-            return _described(index, kind, **{_LISTS[name]: _list(index, members)})
-        case name, [operand] if name in _UNARY:
-            return _described(index, "" if name == "InverseOf" else kind, **{_UNARY[name]: _node(index, operand)})
-        case name, [role, *_, filler] if name in _RESTRICTIONS:
-            return _restriction(index, role, **{_RESTRICTIONS[name]: _value(index, filler)})
-        case "HasSelf", [role]:
-            return _restriction(index, role, hasSelf=("true", ""))
-        case name, [tuple() as number, role, *rest] if name in _CARDINALITIES and rest in ([], [f"{OWL}Thing"]):
-            return _restriction(index, role, **{_CARDINALITIES[name][0]: number})
-        case name, [tuple() as number, role, filler] if name in _CARDINALITIES:
-            on = "onDataRange" if node.name.startswith("Data") else "onClass"
-            values: dict[str, str | Text] = {_CARDINALITIES[name][1]: number, on: _node(index, filler)}
-            return _restriction(index, role, **values)
-        case "DatatypeRestriction", [str(datatype), *_]:
-            return _described(index, kind, onDatatype=datatype)
-    raise _malformed(node)
+
+    def value(self, part: Node) -> str | Text:
+        return part if isinstance(part, tuple) else self.node(part)
+
+    def list_of(self, parts: Sequence[Node]) -> str:
+        return self.index.add_list([self.value(part) for part in parts])
+
+    def describe(self, node: str, term: Term) -> None:
+        is_data = term.name.startswith("Data")
+        kind = f"{RDFS}Datatype" if is_data else f"{OWL}Class"
+        match short_name(term.name), term.parts:
+            case name, members if name in _LISTS:
+                self.add(node, kind, **{_LISTS[name]: self.list_of(members)})
+            case name, [operand] if name in _UNARY:
+                self.add(node, "" if name == "InverseOf" else kind, **{_UNARY[name]: self.node(operand)})
+            case name, [role, *_, filler] if name in _RESTRICTIONS:
+                self._restrict(node, role, {_RESTRICTIONS[name]: self.value(filler)})
+            case "HasSelf", [role]:
+                self._restrict(node, role, {"hasSelf": ("true", "")})
+            case name, [tuple() as number, role, *rest] if name in _CARDINALITIES and rest in ([], [f"{OWL}Thing"]):
+                self._restrict(node, role, {_CARDINALITIES[name][0]: number})
+            case name, [tuple() as number, role, filler] if name in _CARDINALITIES:
+                on = "onDataRange" if is_data else "onClass"
+                self._restrict(node, role, {_CARDINALITIES[name][1]: number, on: self.node(filler)})
+            case "DatatypeRestriction", [str(datatype), *_]:
+                self.add(node, kind, onDatatype=datatype)
+            case _:
+                raise _malformed(term)
+
+    def add(self, node: str, kind: str, /, **values: str | Text) -> None:
+        if kind:
+            self.index.add(node, f"{RDF}type", kind)
+        for name, value in values.items():
+            self.index.add(node, OWL + name, value)
+
+    def _restrict(self, node: str, role: Node, values: dict[str, str | Text]) -> None:
+        self.add(node, f"{OWL}Restriction", onProperty=self.node(role), **values)
 
 
-def _value(index: Index, node: Node) -> str | Text:
-    return node if isinstance(node, tuple) else _node(index, node)
-
-
-def _restriction(index: Index, role: Node, **values: str | Text) -> str:
-    return _described(index, f"{OWL}Restriction", onProperty=_node(index, role), **values)
-
-
-def _described(index: Index, kind: str, /, **values: str | Text) -> str:
-    node = index.blank()
-    if kind:
-        index.add(node, f"{RDF}type", kind)
-    for name, value in values.items():
-        index.add(node, OWL + name, value)
-    return node
-
-
-def _list(index: Index, items: Sequence[Node]) -> str:
-    return index.add_list([_value(index, item) for item in items])
-
-
-def _short(name: str) -> str:
+@lru_cache(maxsize=256)
+def short_name(name: str) -> str:
+    """The name of an axiom or expression without "Object", "Data" and "Annotation"."""
     if name.startswith("Datatype") or name == "Annotation":
         return name
     return name.replace("Object", "").replace("Data", "").replace("Annotation", "")

@@ -22,14 +22,14 @@ class Document:
     """Each method starts from the beginning, so the stream must be seekable."""
 
     def __init__(self, stream: IO[bytes], name: str = "", progress: Progress = silent) -> None:
-        self._stream, self._name, self._size = stream, name, stream.seek(0, SEEK_END)
+        self._stream, self.name, self._size = stream, name, stream.seek(0, SEEK_END)
         self._progress = progress if self._size >= _LEAST_WATCHED else silent
         stream.seek(0)
         self.head = stream.read(CHUNK).removeprefix(codecs.BOM_UTF8)
         self._start = stream.tell() - len(self.head)
 
     def watched(self, steps: Sequence[T]) -> Iterable[T]:
-        return self._progress(steps, f"Reading {self._name}")
+        return self._progress(steps, f"Reading {self.name}")
 
     def chunks(self, whole_lines: bool = False) -> Iterator[bytes]:
         self._stream.seek(self._start)

@@ -1,9 +1,11 @@
 """OWL's functional syntax."""
 
 from matcher.ontology.index import Index
-from matcher.ontology.syntaxes.axioms import MAX_DEPTH, TOO_DEEP, Node, Term, add_axiom, add_header
+from matcher.ontology.syntaxes.axioms import Node, Term, add_header
 from matcher.ontology.syntaxes.document import Document
+from matcher.ontology.syntaxes.nesting import MAX_DEPTH, TooDeepError
 from matcher.ontology.syntaxes.tokens import Tokens
+from matcher.ontology.syntaxes.usage import add_owl_axiom
 
 
 def read_functional(document: Document, base: str, index: Index) -> None:
@@ -19,18 +21,19 @@ def read_functional(document: Document, base: str, index: Index) -> None:
         if tokens.next:
             raise SyntaxError(f"{tokens.take()!r:.60} follows the end of the ontology")
     except SyntaxError as error:
-        raise tokens.located(error) from error
+        tokens.locate(error)
+        raise
 
 
 def _ontology(tokens: Tokens) -> None:
     names: list[str] = []
     imports = []
     while not tokens.skip(")"):
-        match _node(tokens, 1):
+        match _node(tokens):
             case Term("Import", [str(iri)]):
                 imports.append(iri)
             case Term() as axiom:
-                add_axiom(tokens.index, axiom)
+                add_owl_axiom(tokens.index, axiom)
             case str(iri) if len(names) < 2:
                 names.append(iri)
             case _:
@@ -38,17 +41,24 @@ def _ontology(tokens: Tokens) -> None:
     add_header(tokens.index, names, imports)
 
 
-def _node(tokens: Tokens, depth: int) -> Node:
-    token = tokens.take()
-    opens = token == "(" or (token.isalpha() and tokens.skip("("))  # HasKey has brackets without a name.
-    if not opens:
-        return (token, "") if token.isdigit() else tokens.value(token)
-    if depth > MAX_DEPTH:
-        raise SyntaxError(TOO_DEEP)
-    parts = []
-    while tokens.next != ")":
-        part = _node(tokens, depth + 1)
-        if not (isinstance(part, Term) and part.name == "Annotation"):
-            parts.append(part)
-    tokens.take()
-    return Term(token, parts)
+def _node(tokens: Tokens) -> Node:
+    """The next IRI, literal or term, without the annotations inside it."""
+    unclosed: list[tuple[str, list[Node]]] = []
+    while True:
+        node: Node
+        if (token := tokens.take()) == ")" and unclosed:
+            node = Term(*unclosed.pop())
+            if unclosed and node.name == "Annotation":
+                continue
+        elif token == "(" or (
+            tokens.next == "(" and token.isalpha() and tokens.take()
+        ):  # HasKey has brackets without a name.
+            if len(unclosed) == MAX_DEPTH:
+                raise TooDeepError(MAX_DEPTH)
+            unclosed.append((token, []))
+            continue
+        else:
+            node = (token, "") if token.isdigit() else tokens.value(token)
+        if not unclosed:
+            return node
+        unclosed[-1][1].append(node)

@@ -1,15 +1,21 @@
-"""OWL's Manchester syntax. It does not say whether a restriction is on objects or data, and RDF need not know."""
+"""OWL's Manchester syntax."""
 
 import re
 from collections.abc import Callable
 from typing import TypeVar
 
 from matcher.ontology.index import Index
-from matcher.ontology.syntaxes.axioms import MAX_DEPTH, TOO_DEEP, Node, Term, add_axiom, add_header
+from matcher.ontology.syntaxes.axioms import Node, Term, add_header
 from matcher.ontology.syntaxes.document import Document
+from matcher.ontology.syntaxes.nesting import TooDeepError
 from matcher.ontology.syntaxes.tokens import Tokens
+from matcher.ontology.syntaxes.usage import add_owl_axiom
+from matcher.ontology.vocabulary import OWL, RDF, RDFS, XSD
 
 T = TypeVar("T")
+
+# A level takes two of Python's thousand frames.
+MAX_MANCHESTER_DEPTH = 256
 
 _FRAMES = {
     "Class:": "Class",
@@ -30,21 +36,23 @@ _GROUPS = {
 # The axiom that a section makes of the frame's subject and each of its items.
 _SECTIONS = {
     "SubClassOf:": "SubClassOf",
-    "SubPropertyOf:": "SubPropertyOf",
-    "EquivalentTo:": "Equivalent{}",
-    "DisjointWith:": "Disjoint{}",
-    "Domain:": "PropertyDomain",
-    "Range:": "PropertyRange",
-    "InverseOf:": "InverseProperties",
+    "SubPropertyOf:": "Sub{kind}Of",
+    "EquivalentTo:": "Equivalent{plural}",
+    "DisjointWith:": "Disjoint{plural}",
+    "Domain:": "{kind}Domain",
+    "Range:": "{kind}Range",
+    "InverseOf:": "InverseObjectProperties",
     "SameAs:": "SameIndividual",
     "DifferentFrom:": "DifferentIndividuals",
 }
-_REVERSED = {"Types:": "ClassAssertion", "SuperClassOf:": "SubClassOf", "SubPropertyChain:": "SubPropertyOf"}
+_REVERSED = {"Types:": "ClassAssertion", "SuperClassOf:": "SubClassOf", "SubPropertyChain:": "SubObjectPropertyOf"}
 _TOP = {*_FRAMES, *_GROUPS, "Rule:", "Prefix:", "Ontology:", "Import:", ""}
 _OTHER_SECTIONS = {"Annotations:", "Facts:", "Characteristics:", "DisjointUnionOf:", "HasKey:"}
 _KEYWORDS = {*_TOP, *_SECTIONS, *_REVERSED, *_OTHER_SECTIONS}
 _QUANTIFIERS = {"some": "SomeValuesFrom", "only": "AllValuesFrom"}
 _CARDINALITIES = {"min": "MinCardinality", "max": "MaxCardinality", "exactly": "ExactCardinality"}
+_DATA_RANGES = ("UnionOf", "IntersectionOf", "ComplementOf", "OneOf", "DatatypeRestriction")
+_DATATYPES = (XSD, f"{RDFS}Literal", f"{RDF}PlainLiteral", f"{RDF}XMLLiteral", f"{OWL}real", f"{OWL}rational")
 _ENDS = {*_KEYWORDS, ",", ")", "and", "or", "that"}
 _BARE_LITERAL = re.compile(r"true|false|[+-]?\.?\d[\d.]*([eE][+-]?\d+)?[fF]?")
 
@@ -54,7 +62,8 @@ def read_manchester(document: Document, base: str, index: Index) -> None:
     try:
         tokens.document()
     except SyntaxError as error:
-        raise tokens.located(error) from error
+        tokens.locate(error)
+        raise
 
 
 class _Parser(Tokens):
@@ -87,14 +96,17 @@ class _Parser(Tokens):
         if isinstance(subject, str):
             self.add("Declaration", Term(kind, [subject]))
         while self.next not in _TOP:
-            self.section(self.take(), subject, "Properties" if kind.endswith("Property") else "Classes")
+            self.section(self.take(), subject, kind)
 
-    def section(self, keyword: str, subject: Node, plural: str) -> None:
+    def section(self, keyword: str, subject: Node, kind: str) -> None:
         axioms: list[Term] = []
         if keyword in ("Annotations:", "Facts:"):
-            axioms = [Term("Assertion", [fact[0], subject, fact[1]]) for fact in self.items(self.fact) if fact]
+            name = "AnnotationAssertion" if keyword == "Annotations:" else "PropertyAssertion"
+            axioms = [Term(name, [fact[0], subject, fact[1]]) for fact in self.items(self.fact) if fact]
         elif keyword in _SECTIONS:
-            axioms = [Term(_SECTIONS[keyword].format(plural), [subject, x]) for x in self.items(self.expression)]
+            plural = kind.replace("Property", "Properties") if kind.endswith("Property") else "Classes"
+            name = "DatatypeDefinition" if kind == "Datatype" else _SECTIONS[keyword].format(kind=kind, plural=plural)
+            axioms = [Term(name, [subject, item]) for item in self.items(self.expression)]
         elif keyword in _REVERSED:
             items = self.items(self.chain if keyword == "SubPropertyChain:" else self.expression)
             axioms = [Term(_REVERSED[keyword], [item, subject]) for item in items]
@@ -108,10 +120,10 @@ class _Parser(Tokens):
         else:
             raise SyntaxError(f"{keyword!r:.60} stands where a comma or a keyword such as 'SubClassOf:' belongs")
         for axiom in axioms:
-            add_axiom(self.index, axiom)
+            add_owl_axiom(self.index, axiom)
 
     def add(self, name: str, *parts: Node) -> None:
-        add_axiom(self.index, Term(name, parts))
+        add_owl_axiom(self.index, Term(name, parts))
 
     def skip_to(self, ends: set[str]) -> None:
         while self.next not in ends:
@@ -126,8 +138,8 @@ class _Parser(Tokens):
         return found
 
     def annotations(self, depth: int) -> None:
-        if depth > MAX_DEPTH:
-            raise SyntaxError(TOO_DEEP)
+        if depth > MAX_MANCHESTER_DEPTH:
+            raise TooDeepError(MAX_MANCHESTER_DEPTH)
         while self.skip("Annotations:"):
             self.items(self.fact, depth + 1)
 
@@ -142,9 +154,9 @@ class _Parser(Tokens):
         return self.iri(token)
 
     def literal_or_entity(self) -> Node:
-        if _BARE_LITERAL.fullmatch(self.next):
-            return self.take(), ""
-        return self.value(self.take()) if self.next.startswith('"') else self.entity()
+        if self.next.startswith('"'):
+            return self.value(self.take())
+        return (self.take(), "") if _BARE_LITERAL.fullmatch(self.next) else self.entity()
 
     def chain(self) -> Node:
         roles = [self.primary(1)]
@@ -162,12 +174,12 @@ class _Parser(Tokens):
         return Term("UnionOf", options) if len(options) > 1 else options[0]
 
     def primary(self, depth: int) -> Node:
-        if depth > MAX_DEPTH:
-            raise SyntaxError(TOO_DEEP)
+        if depth > MAX_MANCHESTER_DEPTH:
+            raise TooDeepError(MAX_MANCHESTER_DEPTH)
         if self.skip("not"):
             return Term("ComplementOf", [self.primary(depth + 1)])
         if self.skip("("):
-            inner = self.expression(depth + 2)  # It may add two levels: a union of intersections.
+            inner = self.expression(depth + 1)
             self.expect(")")
             return inner
         if self.skip("{"):
@@ -184,16 +196,26 @@ class _Parser(Tokens):
     def restriction(self, role: Node, depth: int) -> Node:
         """What follows a name shows whether it starts a restriction."""
         if self.next in _QUANTIFIERS:
-            return Term(_QUANTIFIERS[self.take()], [role, self.primary(depth + 1)])
+            return _restriction(_QUANTIFIERS[self.take()], role, self.primary(depth + 1))
         if self.next in _CARDINALITIES:
             name, number = _CARDINALITIES[self.take()], (self.take(), "")
-            return Term(name, [number, role] if self.next in _ENDS else [number, role, self.primary(depth + 1)])
+            filler = () if self.next in _ENDS else (self.primary(depth + 1),)
+            return _restriction(name, number, role, *filler)
         if self.skip("value"):
-            return Term("HasValue", [role, self.literal_or_entity()])
+            return _restriction("HasValue", role, self.literal_or_entity())
         if self.skip("Self"):
-            return Term("HasSelf", [role])
+            return Term("ObjectHasSelf", [role])
         if self.skip("["):
             self.skip_to({"]"})
             self.take()
             return Term("DatatypeRestriction", [role])
         return role
+
+
+def _restriction(name: str, *parts: Node) -> Term:
+    """The syntax does not say whether a restriction is on objects or data, but a literal or a datatype in it shows."""
+    filler = parts[-1]
+    while isinstance(filler, Term) and filler.name in _DATA_RANGES:
+        filler = filler.parts[0]
+    is_data = isinstance(filler, tuple) or (isinstance(filler, str) and filler.startswith(_DATATYPES))
+    return Term(("Data" if is_data else "Object") + name, parts)

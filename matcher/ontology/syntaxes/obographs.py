@@ -7,7 +7,7 @@ import msgspec
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.axioms import Node, Term, add_axiom, add_header
 from matcher.ontology.syntaxes.document import Document
-from matcher.ontology.syntaxes.nesting import checked
+from matcher.ontology.syntaxes.nesting import MAX_JSON_DEPTH, checked
 from matcher.ontology.syntaxes.references import obo_iri
 from matcher.ontology.vocabulary import OBO, OBO_IN_OWL, OWL, RDFS
 
@@ -88,7 +88,7 @@ class _Document(_Record, frozen=True):
 
 
 def read_obographs(document: Document, base: str, index: Index) -> None:
-    text = "".join(checked(document.pieces()))
+    text = "".join(checked(document.pieces(), MAX_JSON_DEPTH))
     try:
         graphs = msgspec.json.decode(text, type=_Document).graphs
     except msgspec.ValidationError as error:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from lxml import etree
 
 from matcher.ontology.index import Index
-from matcher.ontology.syntaxes.axioms import ENTITY_TYPES, MAX_DEPTH, TOO_DEEP, Node, Term, add_axiom, add_header
-from matcher.ontology.syntaxes.references import XML_BASE, XML_LANG, expand, resolve
+from matcher.ontology.syntaxes.axioms import ENTITY_TYPES, Node, Term, add_axiom, add_header
+from matcher.ontology.syntaxes.references import XML_BASE, XML_LANG, expand, is_absolute, resolve, tag_name
+from matcher.ontology.syntaxes.usage import add_owl_axiom
 
 
 class OwlXml:
@@ -21,42 +22,60 @@ class OwlXml:
         """Some children of the root."""
         for element in elements:
             try:
-                if (name := _name(element)) == "Prefix":
-                    self.index.prefixes[element.get("name", "")] = self._iri(element.get("IRI", ""))
+                if (name := tag_name(element)) == "Prefix":
+                    self.index.prefixes[element.get("name", "")] = self._iri(element.get("IRI", ""), element)
                 elif name == "Import":
-                    add_header(self.index, self.names, [self._iri((element.text or "").strip())])
+                    add_header(self.index, self.names, [resolve((element.text or "").strip(), self.base)])
                 elif name == "Declaration":
-                    parts = [Term(_name(each), [self._node(each, 1)]) for each in _arguments(element)]
+                    parts = [
+                        Term(tag_name(each), [self._entity(each)]) for each in element if tag_name(each) != "Annotation"
+                    ]
                     add_axiom(self.index, Term(name, parts))
                 else:
-                    add_axiom(self.index, Term(name, [self._node(each, 1) for each in _arguments(element)]))
+                    add_owl_axiom(self.index, self._axiom(name, element))
             except SyntaxError as error:
                 raise SyntaxError(f"{error.msg}, at line {element.sourceline}") from error
 
-    def _node(self, element: etree._Element, depth: int) -> Node:
-        name = _name(element)
-        if name in ENTITY_TYPES or name == "Variable":
-            iri = element.get("IRI")
-            return expand(element.get("abbreviatedIRI", "?:"), self.index) if iri is None else self._iri(iri)
-        if name == "Literal":
-            return element.text or "", element.get(XML_LANG, "").lower()
-        if name in ("IRI", "AbbreviatedIRI"):
-            text = (element.text or "").strip()
-            return self._iri(text) if name == "IRI" else expand(text, self.index)
-        if name == "AnonymousIndividual":
-            return self.index.blank(element.get("nodeID", ""))
-        if depth > MAX_DEPTH:
-            raise SyntaxError(TOO_DEEP)
-        parts = [self._node(each, depth + 1) for each in _arguments(element)]
-        return Term(name, parts if (number := element.get("cardinality")) is None else [(number, ""), *parts])
+    def _axiom(self, name: str, element: etree._Element) -> Term:
+        """Terms are filled from the outside in, so that depth takes no recursion."""
+        axiom: list[Node] = []
+        unread = [(element, axiom)]
+        for parent, parts in unread:
+            for child in parent:
+                if (kind := tag_name(child)) in ENTITY_TYPES or kind == "Variable":
+                    parts.append(self._entity(child))
+                elif kind == "Literal":
+                    parts.append((child.text or "", child.get(XML_LANG, "").lower()))
+                elif kind in ("IRI", "AbbreviatedIRI"):
+                    text = (child.text or "").strip()
+                    parts.append(self._iri(text, child) if kind == "IRI" else expand(text, self.index))
+                elif kind == "AnonymousIndividual":
+                    parts.append(self.index.blank(child.get("nodeID", "")))
+                elif kind != "Annotation":
+                    inner: list[Node] = [] if (number := child.get("cardinality")) is None else [(number, "")]
+                    parts.append(Term(kind, inner))
+                    unread.append((child, inner))
+        return Term(name, axiom)
 
-    def _iri(self, iri: str) -> str:
-        return resolve(iri, self.base)
+    def _entity(self, element: etree._Element) -> str:
+        if (iri := element.get("IRI")) is not None:
+            return self._iri(iri, element)
+        if (name := element.get("abbreviatedIRI")) is None:
+            raise SyntaxError(f"<{tag_name(element):.60}> has neither an IRI nor an abbreviatedIRI")
+        return expand(name, self.index)
 
+    def _iri(self, iri: str, element: etree._Element) -> str:
+        """The OWL API, and so Protégé, cuts `xml:base` off an IRI as text, and puts it back as text.
 
-def _name(element: etree._Element) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
-def _arguments(element: etree._Element) -> list[etree._Element]:
-    return [each for each in element if not str(each.tag).endswith("}Annotation")]
+        That never leaves a second "#" or a leading "./" or "../", so those are resolved as in a URL.
+        Horned-OWL writes prefixed names where IRIs belong.
+        """
+        if iri.startswith(("http://", "https://", "urn:", "file:")):
+            return iri
+        if ":" in iri and iri.partition(":")[0] in self.index.prefixes:
+            return expand(iri, self.index)
+        if is_absolute(iri):
+            return iri
+        if (base := element.base) is None or not is_absolute(base):
+            return resolve(iri, self.base)
+        return resolve(iri, base) if iri.startswith(("#", "./", "../")) else base + iri

@@ -9,14 +9,14 @@ import pyoxigraph as ox
 
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.document import Document
-from matcher.ontology.syntaxes.nesting import TooDeepError, checked
+from matcher.ontology.syntaxes.nesting import MAX_DEPTH, MAX_JSON_DEPTH, TooDeepError, checked
 
 
 class _Stream(RawIOBase):
     """The checked text, as a file."""
 
-    def __init__(self, document: Document) -> None:
-        self._pieces, self._piece = checked(document.pieces()), BytesIO()
+    def __init__(self, document: Document, max_depth: int) -> None:
+        self._pieces, self._piece = checked(document.pieces(), max_depth), BytesIO()
 
     def read(self, size: int = -1, /) -> bytes:
         if not (content := self._piece.read(size)):
@@ -25,7 +25,8 @@ class _Stream(RawIOBase):
 
 
 def _parser(document: Document, syntax: ox.RdfFormat, base: str) -> ox.QuadParser:
-    return ox.parse(cast(IO[bytes], _Stream(document)), syntax, base_iri=base, lenient=True)
+    stream = _Stream(document, MAX_JSON_DEPTH if syntax == ox.RdfFormat.JSON_LD else MAX_DEPTH)
+    return ox.parse(cast(IO[bytes], stream), syntax, base_iri=base, lenient=True)
 
 
 def read_turtle(document: Document, base: str, index: Index) -> None:

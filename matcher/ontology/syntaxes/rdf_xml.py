@@ -27,6 +27,8 @@ class RdfXml:
         self.index, self.context = index, self._attributes(root, (base, ""))[0]
         index.prefixes = {prefix or "": namespace for prefix, namespace in root.nsmap.items()}
         self._tags: dict[object, _Tag] = {}
+        self._unread: list[tuple[etree._Element, str, Context]] = []
+        """Nodes whose properties are yet to be read. Recursion could not follow a long list."""
 
     def add(self, elements: Iterable[etree._Element]) -> None:
         """Some children of the root."""
@@ -36,6 +38,8 @@ class RdfXml:
                     self._axiom(element)
                 else:
                     self._node(element, self.context)
+                while self._unread:
+                    self._properties(*self._unread.pop())
             except SyntaxError as error:
                 raise SyntaxError(f"{error.msg}, in the element at line {element.sourceline}") from error
 
@@ -57,12 +61,15 @@ class RdfXml:
         attributes = element.items()
         if len(attributes) == 1 and attributes[0][0] == _ABOUT and attributes[0][1].startswith("http:"):
             subject = attributes[0][1]
+        elif not attributes:
+            subject = self.index.blank()
         else:
             context, syntax, facts = self._attributes(element, context)
             subject = self._described(syntax, facts, context)
         if (kind := (self._tags.get(element.tag) or self._new_tag(element))[0]) != _DESCRIPTION:
             self.index.add(subject, _TYPE, kind)
-        self._properties(element, subject, context)
+        if len(element):
+            self._unread.append((element, subject, context))
         return subject
 
     def _properties(self, element: etree._Element, subject: str, context: Context) -> None:
@@ -90,7 +97,7 @@ class RdfXml:
         syntax.pop("ID", None)  # Here it names the statement.
         parse_type = syntax.get("parseType")
         if parse_type == "Resource":
-            self._properties(element, node := self.index.blank(), context)
+            self._unread.append((element, node := self.index.blank(), context))
             return node
         if parse_type == "Collection":
             return self.index.add_list([self._node(child, context) for child in element])

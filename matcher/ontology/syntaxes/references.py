@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from urllib.parse import urljoin
 
+from lxml import etree
+
 from matcher.ontology.index import Index
 from matcher.ontology.vocabulary import DCTERMS, OBO, OBO_IN_OWL, SKOS, STANDARD_PREFIXES
 
@@ -13,11 +15,20 @@ OBO_PREFIXES = {**STANDARD_PREFIXES, "skos": SKOS, "oboInOwl": OBO_IN_OWL, "dcte
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:")
 
 
+def tag_name(element: etree._Element) -> str:
+    """An element's name without its namespace."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def is_absolute(iri: str) -> bool:
+    return _ABSOLUTE.match(iri) is not None
+
+
 def resolve(iri: str, base: str) -> str:
     """An absolute IRI. One that is too malformed to resolve stays as it is."""
     if not iri or iri.startswith("#"):  # urljoin ignores bases such as urn:x.
         return base.partition("#")[0] + iri
-    if not _ABSOLUTE.match(iri):
+    if not is_absolute(iri):
         with suppress(ValueError):
             return urljoin(base, iri).removesuffix("#") + "#" * iri.endswith("#")
     return iri

@@ -84,6 +84,7 @@ class Tokens:
             raise SyntaxError("a prefix needs a name with a colon, and an IRI in <>")
         self.index.prefixes[prefix[:-1]] = self.iri(self.take())
 
-    def located(self, error: SyntaxError) -> SyntaxError:
+    def locate(self, error: SyntaxError) -> None:
+        """Add the line to an error's message."""
         line = self._text.count("\n", 0, self._taken.start(1)) + 1
-        return SyntaxError(f"{error.msg}, at line {line}")
+        error.msg = f"{error.msg}, at line {line}"

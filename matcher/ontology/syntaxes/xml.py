@@ -6,18 +6,28 @@ from lxml import etree
 
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.document import Document
+from matcher.ontology.syntaxes.nesting import MAX_DEPTH, TooDeepError
 from matcher.ontology.syntaxes.owl_xml import OwlXml
 from matcher.ontology.syntaxes.rdf_xml import RdfXml
+from matcher.ontology.syntaxes.references import tag_name
 from matcher.ontology.vocabulary import OWL, RDF
 
 _RDF_ROOT, _OWL_ROOT = f"{{{RDF}}}RDF", f"{{{OWL}}}Ontology"
+# `huge_tree` raises the depth from 256 to MAX_DEPTH. Older releases of libxml2 would drop their limits altogether.
+_HAS_HUGE_LIMITS = etree.LIBXML_VERSION >= (2, 14)
+_MAX_XML_DEPTH = MAX_DEPTH if _HAS_HUGE_LIMITS else 256
 
 
 def read_xml(document: Document, base: str, index: Index) -> None:
     reader = None
-    for root, finished in _pieces(document.chunks()):
-        reader = reader or (OwlXml if root.tag == _OWL_ROOT else RdfXml)(root, base, index)
-        reader.add(root[:finished])
+    try:
+        for root, finished in _pieces(document.chunks()):
+            reader = reader or (OwlXml if root.tag == _OWL_ROOT else RdfXml)(root, base, index)
+            reader.add(root[:finished])
+    except etree.XMLSyntaxError as error:
+        if "Excessive depth" in error.msg:
+            raise TooDeepError(_MAX_XML_DEPTH, error.lineno) from error
+        raise
 
 
 def _pieces(chunks: Iterable[bytes]) -> Iterator[tuple[etree._Element, int]]:
@@ -26,6 +36,7 @@ def _pieces(chunks: Iterable[bytes]) -> Iterator[tuple[etree._Element, int]]:
         ("start",),
         tag=(_RDF_ROOT, _OWL_ROOT),
         resolve_entities="internal",
+        huge_tree=_HAS_HUGE_LIMITS,
         remove_comments=True,
         remove_pis=True,
         remove_blank_text=True,
@@ -51,6 +62,5 @@ def _pieces(chunks: Iterable[bytes]) -> Iterator[tuple[etree._Element, int]]:
 
 def _checked_root(root: etree._Element) -> etree._Element:
     if root.tag not in (_RDF_ROOT, _OWL_ROOT):
-        name = str(root.tag).rpartition("}")[2]
-        raise SyntaxError(f"its root element is <{name}>, not RDF's <rdf:RDF> or OWL's <Ontology>")
+        raise SyntaxError(f"its root element is <{tag_name(root)}>, not RDF's <rdf:RDF> or OWL's <Ontology>")
     return root
