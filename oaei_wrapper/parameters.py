@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from pathlib import Path
 from typing import Any, get_args
 
@@ -50,7 +51,12 @@ class Parameters(msgspec.Struct, frozen=True):
         return {"threshold": self.threshold, "inputs": {"kinds": kinds, **{key: getattr(self, key) for key in rest}}}
 
 
-_KEYS = [field.encode_name for field in msgspec.structs.fields(Parameters)]
+def _spelling(key: str) -> str:
+    """What is left of a key without OAEI's namespace, case and separators: `source_language` is `sourceLanguage`."""
+    return re.sub(r"^https?://oaei\.ontologymatching\.org/|[\s_-]", "", key.strip().lower())
+
+
+_KEYS = {_spelling(field.encode_name): field.encode_name for field in msgspec.structs.fields(Parameters)}
 
 
 def read_parameters(path: Path) -> Parameters:
@@ -67,9 +73,14 @@ def read_parameters(path: Path) -> Parameters:
         raise InputError(f"{path} is neither JSON nor YAML: {_one_line(error)}. {_ADVICE}") from error
     if not isinstance(document, dict):
         raise InputError(f"{path} is not a map of keys to values. {_ADVICE}")
-    if ignored := [key.removeprefix(_OAEI) for key in document if key not in _KEYS]:
+    if ignored := [key.removeprefix(_OAEI) for key in document if _spelling(key) not in _KEYS]:
         log.info("These parameters have no effect: %.500r", ignored)
-    values = {key: value for key in _KEYS if (value := _typed(key, document.get(key))) is not None}
+    values: dict[str, Any] = {}
+    for written, raw in document.items():
+        if (key := _KEYS.get(_spelling(written))) and (value := _typed(key, raw)) is not None:
+            if key in values:
+                raise InputError(f"In {path}: {key} is given twice, once as {written!r:.100}. Keep one of them.")
+            values[key] = value
     try:
         return msgspec.convert(values, Parameters)
     except msgspec.ValidationError as error:
@@ -86,9 +97,10 @@ def _load(content: bytes) -> Any:
 
 def _typed(key: str, value: Any) -> Any:
     """What a text stands for. Java's Properties often hold numbers as text, so quotes make no difference."""
-    if not isinstance(value, str) or (
-        key.endswith("Language") and value.isalpha() and len(value) < 4
-    ):  # Norwegian is "no".
+    if not isinstance(value, str):
+        return value
+    value = value.strip()
+    if key.endswith("Language") and value.isalpha() and len(value) < 4:  # Norwegian is "no".
         return value
     try:
         return float(value)

@@ -56,6 +56,9 @@ def test_any_bytes_give_parameters_or_one_line_that_names_the_file(read, content
         ("threshold:\npreset: ~", Parameters()),
         ('\ufeff{"threshold": "0.5"}\r\n', Parameters(threshold=0.5)),
         ("threshold: 1e-3".encode("utf-16"), Parameters(threshold=0.001)),
+        ('{" Threshold": 0.5, "preset": " fast ", "other/threshold": 1}', Parameters("fast", 0.5)),
+        ("sourceLanguage: deu\ntarget_language: ' no'", Parameters(source_language="deu", target_language="no")),
+        ("https://oaei.ontologymatching.org/matchingclasses: false", Parameters(classes=False)),
         ("threshold: .9", Parameters(threshold=0.9)),
         ("threshold: 1", Parameters(threshold=1)),
         (f"{OAEI}matchingClasses: No", Parameters(classes=False)),
@@ -82,6 +85,7 @@ def test_aliases_are_not_expanded(read, shape):
     [
         ("threshold=0.9", "not a map"),
         ("[1]", "not a map"),
+        (f"sourceLanguage: de\n{OAEI}sourceLanguage: fr", "sourceLanguage is given twice"),
         ("a: 1\nb: [", "at line 2"),
         ('a: "\\UFFFFFFFF"', "neither JSON nor YAML"),
         ("a: &a [*a]", "recursive"),
