@@ -102,6 +102,41 @@ def test_literature_is_plain_text_or_pubmed_xml(tmp_path):
         read_literature([tmp_path / "cut"], 10, 0)
 
 
+@pytest.mark.parametrize("namespace", ["", 'xmlns="https://jats.nlm.nih.gov/ns/archiving/1.3/"'])
+def test_a_pmc_article_gives_its_own_words_and_keeps_cells_apart(tmp_path, namespace):
+    (path := tmp_path / "article").write_text(
+        f"""<!DOCTYPE article SYSTEM "jats.dtd"><article {namespace} xml:lang="en-GB">
+        <front><trans-abstract><p>Der Knochen.</p></trans-abstract><abstract xml:lang="fr"><p>Un os.</p></abstract>
+        <abstract xml:lang="en"><p>TGF-&beta;<sub>1</sub> in <bold>b</bold>one<xref>12</xref></p></abstract></front>
+        <body><p>Sites<table-wrap><table><tr><th>femur</th><td>tibia<break/>ulna</td></tr></table></table-wrap></p>
+        <p>Kinds<?page 2?><list><list-item><p>long</p></list-item><list-item><p>flat</p></list-item></list>
+        <tex-math>\\documentclass</tex-math></p></body>
+        <back><ref-list><article-title>Cited.</article-title></ref-list></back>
+        <sub-article xml:lang="es"><body><p>El hueso.</p></body></sub-article></article>"""
+    )
+    assert read_literature([path], 10, 0) == ["tgf-β1 in bone 12", "sites femur tibia ulna", "kinds long flat"]
+
+
+def test_pubmeds_abstracts_in_other_languages_are_left_out(tmp_path):
+    others = {'Language="fre"': "Un os.", 'Language="eng"': "In plain words.", "": "By the publisher."}
+    abstracts = (f"<OtherAbstract {key}><AbstractText>{others[key]}</AbstractText></OtherAbstract>" for key in others)
+    (path := tmp_path / "pubmed").write_text(f"<PubmedArticle>{''.join(abstracts)}</PubmedArticle>")
+    assert read_literature([path], 10, 0) == ["in plain words.", "by the publisher."]
+
+
+def test_decomposed_accents_are_composed_in_every_file(tmp_path):
+    for name, form in (("text", "<5 {}"), ("xml", "<article><p>&lt;5 {}</p></article>")):
+        (tmp_path / name).write_text(form.format("cafe\u0301"), "utf-8")
+        assert read_literature([tmp_path / name], 10, 0) == ["<5 caf\xe9"]
+    assert read_terms(tmp_path / "text", 1) == [["<5 caf\xe9"]]
+
+
+def test_a_language_that_mrconso_lacks_is_named(tmp_path, caplog):
+    (tmp_path / "atoms").write_bytes(RRF)
+    assert len(concepts(tmp_path / "atoms", languages=("ENG", "DEU"))) == 2
+    assert "no atoms in DEU. Its languages are ENG, GER." in caplog.text
+
+
 def test_the_vocabulary_is_repeatable_and_takes_words_from_the_literature():
     texts = [*invented().texts, *["Photosynthesis needs light."] * 50]
     tokenizer = train_tokenizer(texts, 400)
@@ -192,6 +227,7 @@ def test_metrics_agree_with_their_definitions(good, bad):
         ("a.tsv", 'Cyst, renal\tkidney cyst\n5" nail\tnagel é\n'),
         ("a.txt", '\ufeffTerm 1\tTerm 2\t\r\n"Cyst, renal"\t kidney cyst\t\r\n\t\t\r\n"5"" nail"\tnagel é\t'),
         ("a.csv", 'term_a,term_b\r"Cyst, renal",kidney cyst\r\r"5"" nail",nagel é\r'),
+        ("a.csv", 'sep=;\r\nCyst, renal;kidney cyst\r\n"5"" nail";nagel é'),
         ("a.CSV", 'Cyst, renal;kidney cyst;\n"5"" nail";nagel é;\n;;\n'),
     ],
 )
@@ -204,6 +240,14 @@ def test_pairs_may_come_from_a_spreadsheet(tmp_path, name, saved):
 def test_a_comma_does_not_split_a_single_term(tmp_path, saved):
     (tmp_path / "a.csv").write_text(saved)
     assert read_terms(tmp_path / "a.csv", 1) == [["Cyst, renal"], ["nail"]]
+
+
+def test_a_title_over_the_heading_is_no_term(tmp_path):
+    (path := tmp_path / "a.csv").write_text("New in March\n\nTerm\nheart\n")
+    with pytest.raises(InputError, match="line 3: 'Term' looks like a heading"):
+        read_terms(path, 1)
+    path.write_text("term\nheart\nlabel\n")
+    assert read_terms(path, 1) == [["heart"], ["label"]]
 
 
 def test_further_columns_do_not_become_part_of_a_term(tmp_path):

@@ -1,7 +1,9 @@
 """Literature as short passages, from plain text or from PubMed's and PMC's XML."""
 
+import html
 import random
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,12 +12,21 @@ from lxml import etree
 from alignment_format.files import InputError, Location, local_path
 from matcher.ontology.archives import open_stream
 from matcher.ontology.labels import lower_case
+from matcher.ontology.languages import ENGLISH, language_of
+from matcher.ontology.syntaxes.references import XML_LANG, tag_name
 from matcher.ubert.sources import text_lines
 
-_XML_START = re.compile(rb"(\xef\xbb\xbf)?\s*<[?!\w]|\xff\xfe<|\xfe\xff\x00<")
+_XML_START = re.compile(rb"(\xef\xbb\xbf)?\s*<[?!A-Za-z]|\xff\xfe<|\xfe\xff\x00<")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
-_PROSE = ("ArticleTitle", "AbstractText", "article-title", "p")
-_RECORDS = ("PubmedArticle", "PubmedBookArticle", "article")
+_RECORDS = ("{*}PubmedArticle", "{*}PubmedBookArticle", "{*}article")
+_PROSE = {"ArticleTitle", "AbstractText", "article-title", "p"}
+_LEFT_OUT = {"ref-list", "trans-abstract", "trans-title-group", "tex-math"}
+# Markup that can stand inside a word. Any other element, such as a cell or a citation, is set apart by spaces.
+_INLINE = {
+    *("b", "i", "u", "sub", "sup"),
+    *("bold", "italic", "underline", "overline", "strike", "sc", "roman", "sans-serif", "monospace", "fixed-case"),
+    *("named-content", "styled-content", "abbrev"),
+}
 _MOST_WORDS = 48
 
 
@@ -43,10 +54,38 @@ def _paragraphs(path: Path) -> Iterator[str]:
             yield from (line for _, line in text_lines(path))
             return
         try:
-            for _, record in etree.iterparse(stream, tag=_RECORDS, resolve_entities=False, remove_comments=True):
-                for element in record.iter(*_PROSE):
-                    if next(element.iterancestors(*_PROSE, "ref-list"), None) is None:
-                        yield "".join(element.itertext())
+            records = etree.iterparse(
+                stream, tag=_RECORDS, resolve_entities=False, remove_comments=True, remove_pis=True
+            )
+            for _, record in records:
+                for prose in _prose(record, language_of(record.get(XML_LANG, "")) or ENGLISH):
+                    yield unicodedata.normalize("NFC", prose)
                 record.clear()
         except etree.XMLSyntaxError as error:
             raise InputError(f"Cannot parse {path}: {error.msg}. Check that it is whole.") from error
+
+
+def _prose(element: etree._Element, language: str) -> Iterator[str]:
+    """The titles and paragraphs below an element."""
+    for child in element:
+        if _is_wanted(child, language):
+            yield from [_text(child, language)] if tag_name(child) in _PROSE else _prose(child, language)
+
+
+def _text(element: etree._Element, language: str) -> str:
+    parts = [element.text or ""]
+    for child in element:
+        if isinstance(child, etree._Entity):  # The DTDs are not read. Their characters have HTML's names.
+            parts.append(html.unescape(child.text or ""))
+        elif tag_name(child) in _INLINE:
+            parts.append(_text(child, language))
+        else:
+            parts.append(f" {_text(child, language)} " if _is_wanted(child, language) else " ")
+        parts.append(child.tail or "")
+    return "".join(parts)
+
+
+def _is_wanted(element: etree._Element, language: str) -> bool:
+    """Whether it is neither references nor a translation. PubMed and JATS name a language in different attributes."""
+    own = language_of(element.get("Language") or element.get(XML_LANG) or "")
+    return tag_name(element) not in _LEFT_OUT and own in ("", language)

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from alignment_format.files import InputError, Location, local_path
+from matcher.notices import warn
 from matcher.ontology import LabelKind, read_ontology
 from matcher.ontology.archives import open_stream
 from matcher.settings import Labels
@@ -72,10 +74,13 @@ def _atoms(path: Path, umls: Umls) -> Iterator[Atom]:
             f"The filters ask for atoms that {path} does not have. Its languages are "
             f"{', '.join(sorted(found_languages))}, and its vocabularies {', '.join(sorted(found_vocabularies))}."
         )
+    if missing := languages - found_languages:
+        absent, available = (", ".join(sorted(each)) for each in (missing, found_languages))
+        warn("%s has no atoms in %s. Its languages are %s.", path, absent, available)
 
 
 def text_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines that hold something, with their numbers."""
+    """The lines that hold something, with their numbers. Accents are composed, as in labels."""
     with open_stream(path) as stream:
         try:
             text = io.TextIOWrapper(stream, "utf-8-sig")
@@ -83,7 +88,7 @@ def text_lines(path: Path) -> Iterator[tuple[int, str]]:
                 if len(line) == MAX_LINE or "\0" in line:
                     raise InputError(f"{path}, line {number} is not UTF-8 text, or is over {MAX_LINE:,} long.")
                 if not line.isspace():
-                    yield number, line
+                    yield number, unicodedata.normalize("NFC", line)
         except UnicodeDecodeError as error:
             raise InputError(
                 f"{path} is not text in UTF-8. Save it as UTF-8; in a spreadsheet, as 'CSV UTF-8'."
