@@ -197,7 +197,9 @@ def load_task(
 
     left = read(source, inputs.source_language, inputs.source_filter, "source")
     right = read(target, inputs.target_language, inputs.target_filter, "target")
-    others = [read_ontology(each, settings.labels, reach, match_imports=True, progress=progress) for each in background]
+    # A background is always the operator's own file, never a client's.
+    trusted = replace(reach, folders=None)
+    others = [read_ontology(b, settings.labels, trusted, match_imports=True, progress=progress) for b in background]
     known = known_mappings(alignments, left, right)
     same = _same_entities(left, right)
     # Nearly all ontologies of a field share some properties, so those go without saying.
