@@ -1,6 +1,5 @@
 """Why each pair of a run was kept or lost, and which of them a curator should see first."""
 
-import re
 from collections import Counter, defaultdict
 from enum import StrEnum
 from functools import cached_property
@@ -9,6 +8,7 @@ import numpy as np
 
 from matcher.arrays import Floats, Ints, Mask, first_in_group, logit
 from matcher.decisions import is_decision, is_rejection
+from matcher.ontology.names import local_name
 from matcher.output import name_of
 from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys, places_of, split_keys
 from matcher.run import Run
@@ -92,10 +92,10 @@ class Explanation:
         # Confidence falls short of the evidence where there are rivals. If such a proposal is wrong, one review also
         # finds the right partner. If such a pair lost, it mostly deserved to.
         contested = np.nan_to_num(self.pairs.scores.get("evidence", self.confidence) - self.confidence)
-        distance += _CONTEST * np.where(self.proposed, -contested, contested)
+        adjusted = distance + _CONTEST * np.where(self.proposed, -contested, contested)
         # Logic has settled a conflict whatever the confidence, so it comes after the doubtful pairs, before the sure.
-        distance = np.where(in_conflict, _NEAR, distance)
-        return places[np.argsort(distance[places], kind="stable")]
+        order = np.where(in_conflict, _NEAR, adjusted)
+        return places[np.lexsort((np.where(in_conflict, distance, 0)[places], order[places]))]
 
     def outcome(self, place: int) -> Outcome:
         return _OUTCOMES[self._outcomes.item(place)]
@@ -127,7 +127,8 @@ class Explanation:
 
     def reason(self, place: int) -> str:
         """In a sentence or two."""
-        own, needed = self._rounded(self.confidence.item(place)), self._rounded(self.run.threshold)
+        own, needed = self.rounded(self.confidence.item(place)), self.rounded(self.run.threshold)
+        below = f"{own} is {'just ' * (own == needed)}below the threshold of {needed}."
         conflicts = "".join(f" {self.describe(each)}" for each in self.conflicts.get(place, ()))
         match self.outcome(place):
             case Outcome.ACCEPTED:
@@ -144,12 +145,9 @@ class Explanation:
                 rivals = " and ".join(
                     f"{self.pair_name(each)} ({self._standing(each)})" for each in self._rivals(place)
                 )
-                below = f" {own} is below the threshold of {needed}." * bool(
-                    self.confidence[place] < self.run.threshold
-                )
-                return f"Lost to a rival: {rivals}.{below}"
+                return f"Lost to a rival: {rivals}." + f" {below}" * bool(self.confidence[place] < self.run.threshold)
             case Outcome.THRESHOLD:
-                return f"Lost: {own} is below the threshold of {needed}."
+                return f"Lost: {below}"
             case _ if np.isnan(self.pairs[CONFIDENCE][place]):
                 return "Lost: the input alignment suggests it, but it was never a candidate."
             case _:
@@ -166,18 +164,27 @@ class Explanation:
         subject = f"Together with {others}, it" if others else "It"
         return f"{subject} puts {self.name(conflict.unsatisfiable)} under {under}."
 
+    def label(self, entity: int) -> str:
+        classes = self.run.task.classes
+        return name_of(classes.labels[entity], classes.entities[entity])
+
+    def has_namesake(self, entity: int) -> bool:
+        """Whether another entity of its ontology is shown under the same name, in whatever case."""
+        name = self.label(entity).casefold()
+        return bool(name) and self._name_counts[int(entity >= len(self.run.task.source))][name] > 1
+
     def name(self, entity: int) -> str:
-        """With the end of its IRI, if its ontology has a namesake."""
+        """The label in quotes, with the end of the IRI if it has a namesake."""
         if entity not in self._names:
-            task = self.run.task
-            name, iri = name_of(task.classes.labels[entity]), task.classes.entities[entity]
-            has_namesake = name and self._name_counts[int(entity >= len(task.source))][name] > 1
-            self._names[entity] = f"“{name}” ({re.split('[#/]', iri)[-1]})" if has_namesake else f"“{name or iri}”"
+            iri = self.run.task.classes.entities[entity]
+            identifier = f" ({local_name(iri)})" if self.has_namesake(entity) else ""
+            self._names[entity] = f"“{self.label(entity) or iri}”{identifier}"
         return self._names[entity]
 
     @cached_property
     def _name_counts(self) -> list[Counter[str]]:
-        return [Counter(map(name_of, each.labels)) for each in (self.run.task.source, self.run.task.target)]
+        sides = self.run.task.source, self.run.task.target
+        return [Counter(map(str.casefold, map(name_of, each.labels, each.entities))) for each in sides]
 
     def pair_name(self, place: int) -> str:
         return " = ".join(map(self.name, self._ends(place)))
@@ -192,9 +199,9 @@ class Explanation:
         return 4 if self.run.threshold > 0.98 else 3
 
     def _standing(self, place: int) -> str:
-        return "accepted" if self.accepted[place] else self._rounded(self.confidence.item(place))
+        return "accepted" if self.accepted[place] else self.rounded(self.confidence.item(place))
 
-    def _rounded(self, confidence: float) -> str:
+    def rounded(self, confidence: float) -> str:
         return f"{confidence:.{self.digits}f}"
 
     def _ends(self, place: int) -> tuple[int, int]:

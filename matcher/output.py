@@ -1,6 +1,8 @@
 """From selected pairs to the alignment that the user gets."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -11,6 +13,7 @@ from alignment_format.model import TOOL
 from alignment_format.slots import CHECKSUM
 from matcher.decisions import checksum, claims_nothing, is_decision, is_hint, notes, remarks
 from matcher.ontology import Label, LabelKind
+from matcher.ontology.names import local_name
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.progress import blocks
 from matcher.run import Run, Trace
@@ -78,12 +81,24 @@ def taken_over(task: Task) -> dict[tuple[str, str], Correspondence]:
     return {row.cell[:2]: row for row in sorted(rows, key=lambda row: bool(remarks(row)))}
 
 
-def name_of(labels: tuple[Label, ...]) -> str:
-    """The label to show: of several preferred ones, the first in English or in no language."""
-    for label in labels:
-        if label.kind == LabelKind.PREFERRED and label.language[:2] in ("", "en"):
-            return label.text
-    return labels[0].text if labels else ""
+def name_of(labels: tuple[Label, ...], iri: str = "") -> str:
+    """The label to show: a preferred one, in English or in no language if there is one.
+
+    Some ontologies give every synonym as a preferred label. Then it is the one that the IRI spells, or else the one
+    whose words the others repeat most: "Islets of Langerhans", not "B9 ENDOCRINE PANCREAS".
+    """
+    texts = [each.text for each in labels if each.kind == LabelKind.PREFERRED and each.language[:2] in ("", "en")]
+    if len(texts) < 2:
+        return texts[0] if texts else labels[0].text if labels else ""
+    spelled, *worded = (re.findall(r"[^\W_]+", text.casefold()) for text in (local_name(iri), *texts))
+    uses = Counter(word for words in worded for word in set(words))
+
+    def merit(i: int) -> tuple[bool, float, bool]:
+        words = worded[i]
+        is_spelled = bool(spelled) and "".join(words) == "".join(spelled)
+        return is_spelled, sum(uses[word] for word in words) / max(len(words), 1), not texts[i].isupper()
+
+    return texts[max(range(len(texts)), key=merit)]
 
 
 def with_current_names(task: Task, rows: Iterable[Correspondence]) -> list[Correspondence]:
