@@ -22,6 +22,8 @@ from matcher.settings import PRESETS
 from matcher.task import Task
 from synomap.report import to_html
 
+# In milliseconds. The page takes no decision on a pair that has only just come into view.
+_LOOK = 500
 _NEXT_FRAMES = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
@@ -81,7 +83,7 @@ def main(mappings: int) -> None:
 
         def export() -> None:
             page.keyboard.press("e")
-            page.wait_for_selector("#said:has-text('Exported')")
+            page.wait_for_selector("#said:has-text('Download')")
 
         actions: dict[str, tuple[int, Callable[[], object]]] = {
             "open": (3, lambda: (page.goto(path.as_uri()), page.wait_for_selector(".sides"))),
@@ -95,6 +97,8 @@ def main(mappings: int) -> None:
         for name, (repeats, action) in actions.items():
             seconds, before = [], _browser_cpu()
             for _ in range(repeats):
+                if name == "accept":
+                    page.wait_for_timeout(_LOOK)
                 started = time.perf_counter()
                 action()
                 page.evaluate(_NEXT_FRAMES)

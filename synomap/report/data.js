@@ -1,20 +1,11 @@
-// The data that synomap/report/queue.py prepared. Pairs and entities are numbers: their places in the index.
+// The data that the Python modules beside this one prepared. Pairs and entities are numbers: their places in the index.
 // The first `index.queued` pairs are the queue, decisions from the input follow, and then the other runners-up.
+// A pair that this page lacks goes by its key instead: its two IRIs, with a tab between them.
 
 const byId = (id) => document.getElementById(id);
 const index = JSON.parse(byId("index").textContent);
 const { pairs, summary } = index;
-const count = (number) => number.toLocaleString("en");
-const confidence = (pair) => pairs.confidence[pair].toFixed(index.digits);
-const entityName = (entity) => index.names[entity] || index.curies[entity];
-const pairName = (pair) => `“${entityName(pairs.source[pair])}” and “${entityName(pairs.target[pair])}”`;
-
-/** Strings become text nodes, so markup in a label stays text. */
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.flat().filter(Boolean));
-  return node;
-}
+const namespaces = new Map(index.sssom.prefixes);
 
 function once(make) {
   let made;
@@ -42,7 +33,7 @@ async function record(kind, number) {
 async function mapRecords(kind, total, change) {
   const results = [];
   for (let block = 0; block * index.block < total; block++) {
-    results.push(...(await unpack(`${kind}-${block}`)).map(change));
+    results.push(...(await unpack(`${kind}-${block}`)).map((each, i) => change(each, block * index.block + i)));
   }
   return results;
 }
@@ -56,3 +47,19 @@ const pairsOf = once(() => {
   });
   return lists;
 });
+
+const prefixOf = (curie) => curie.slice(0, curie.indexOf(":"));
+const localOf = (curie) => curie.slice(curie.indexOf(":") + 1);
+/** The IRI. A CURIE whose prefix this page does not know stays as it is. */
+const expand = (curie) => (namespaces.has(prefixOf(curie)) ? namespaces.get(prefixOf(curie)) + localOf(curie) : curie);
+const iriOf = (entity) => expand(index.curies[entity]);
+const isShown = (pair) => typeof pair === "number";
+const entitiesOf = (pair) => [pairs.source[pair], pairs.target[pair]];
+const keyOf = (pair) => (isShown(pair) ? entitiesOf(pair).map(iriOf).join("\t") : pair);
+const sourceByIri = once(() => new Map([...new Set(pairs.source)].map((entity) => [iriOf(entity), entity])));
+
+/** The pair's number, or the key itself if this page lacks the pair. */
+function pairFor(key) {
+  const [source, target] = key.split("\t");
+  return pairsOf()[sourceByIri().get(source)]?.find((pair) => iriOf(pairs.target[pair]) === target) ?? key;
+}

@@ -1,93 +1,94 @@
-// What the curator did here. Each pair has its own item in the browser's storage, so two tabs cannot undo each other.
+// What the curator did in this review, and the steps that this tab can undo and redo.
 
-const STORE = `synomap:${summary.id}:`;
-/** By "source target": {decision, comment}, and under `exported` what the two were at the last export. */
-const edits = new Map();
-const steps = [];
+/** What the input alignment says. */
+const given = (field, pair) => index.given[field][pair] ?? "";
+const valueOf = (field, pair) => own[field].get(pair)?.value ?? given(field, pair);
+const decisionOf = (pair) => valueOf("decision", pair);
+const commentOf = (pair) => valueOf("comment", pair);
+const same = (one, other) => one.trim() === other.trim();
+const isChanged = (field, pair) => own[field].has(pair) && !same(valueOf(field, pair), given(field, pair));
+const pairsWhere = (test) => new Set(FIELDS.flatMap((field) => [...own[field].keys()].filter((pair) => test(field, pair))));
+const changedPairs = () => pairsWhere(isChanged);
 
-const keyOf = (pair) => `${index.curies[pairs.source[pair]]} ${index.curies[pairs.target[pair]]}`;
-const pairByKey = once(() => new Map(pairs.source.map((_, pair) => [keyOf(pair), pair])));
-const editOf = (pair) => (edits.size && edits.get(keyOf(pair))) || {};
-const decisionOf = (pair) => editOf(pair).decision ?? index.earlier[pair];
-const commentOf = (pair) => editOf(pair).comment ?? index.comments[pair] ?? "";
-const stateOf = ({ decision, comment }) => JSON.stringify({ decision, comment });
-const isUnexported = (edit) => stateOf(edit) !== (edit.exported ?? stateOf({}));
-/** Edits that this page has no pair for stay in storage: they belong to a report made with other settings. */
-const ownEdits = () => [...edits].filter(([key]) => pairByKey().has(key)).map(([, edit]) => edit);
+const exportedAt = () => own.note.get("exported")?.at ?? 0;
 
-function warn(message) {
-  Object.assign(byId("warning"), { textContent: message, hidden: false });
+function exportedValue(field, pair) {
+  const edit = own[field].get(pair);
+  return edit?.at > exportedAt() ? edit.was : valueOf(field, pair);
 }
 
-function withStorage(use) {
-  try {
-    use(localStorage);
-  } catch {
-    warn("This browser cannot keep your decisions over a reload. Export them before you leave.");
+const unexportedPairs = () => pairsWhere((field, pair) => !same(valueOf(field, pair), exportedValue(field, pair)));
+
+/** Each entity's CURIE and name. */
+function endsOf(pair) {
+  if (isShown(pair)) return entitiesOf(pair).map((entity) => [index.curies[entity], index.names[entity]]);
+  return (own.decision.get(pair) ?? own.comment.get(pair)).ends;
+}
+
+/** Store an edit. Without one, go back to what the input alignment says. */
+function put(field, pair, edit) {
+  const [base, was] = [given(field, pair), exportedValue(field, pair)];
+  if (!own.note.has("about")) writeItem("note", "about", about);
+  // If an export has it otherwise, going back is itself a change that a later report must hear of.
+  const isNeeded = edit || !same(was, base);
+  writeItem(field, keyOf(pair), isNeeded && { value: base, ...edit, base, was, at: stamp(), ends: edit?.ends ?? endsOf(pair) });
+}
+
+/** Each step is a list of {field, pair, before, after}. */
+const steps = { undo: [], redo: [] };
+const stands = (step, side) => step.every((change) => own[change.field].get(change.pair)?.step === change[side]?.step);
+
+/** Apply [field, pair, edit] entries as one step. `joined` makes it part of the last step, as with a comment's letters. */
+function takeStep(entries, joined = false) {
+  const continued = joined && stands(steps.undo.at(-1), "after") && steps.undo.pop();
+  const step = stamp();
+  const changes = entries.map(([field, pair, edit], i) => (
+    { field, pair, before: continued ? continued[i].before : own[field].get(pair), after: { ...edit, step } }
+  ));
+  for (const { field, pair, after } of changes) put(field, pair, after);
+  steps.undo.push(changes);
+  steps.redo = [];
+}
+
+/** "undo" or "redo" a step. One that another tab has since changed is dropped instead: the newer work stays. */
+function travel(way) {
+  readStorage();
+  const step = steps[way].pop();
+  const [from, to, back] = way === "undo" ? ["after", "before", "redo"] : ["before", "after", "undo"];
+  const isDone = stands(step, from);
+  if (isDone) {
+    for (const change of step) put(change.field, change.pair, change[to]);
+    steps[back].push(step);
   }
+  return { step, isDone };
 }
 
-function loadEdits() {
-  withStorage((storage) => {
-    for (const key of Object.keys(storage)) {
-      if (key.startsWith(STORE)) edits.set(key.slice(STORE.length), JSON.parse(storage.getItem(key)));
-    }
+/** The runners-up that were picked for this pair, each with the edit that withdraws the pick. */
+function withdrawals(pair) {
+  const key = keyOf(pair);
+  return [...own.decision].filter(([, { pick }]) => pick?.by.includes(key)).map(([other, { value, pick }]) => {
+    const by = pick.by.filter((each) => each !== key);
+    return [other, by.length > 0 ? { value, pick: { ...pick, by } } : { value: pick.before }];
   });
-  const strays = [...edits].filter(([key, edit]) => isUnexported(edit) && !pairByKey().has(key)).length;
-  if (strays) {
-    warn(`${count(strays)} of your decisions are about pairs that this report lacks. Export them from the report in which you made them.`);
+}
+
+/** Decide a pair, and accept the runner-up `picked` if there is one. Returns whether that withdrew an earlier pick. */
+function choose(pair, decision, picked) {
+  const withdrawn = [pair, picked].filter((each) => each !== undefined).flatMap(withdrawals);
+  // The pair comes first, as the one that the step is about, and its own decision counts last.
+  const edits = new Map([[pair, {}], ...withdrawn, [pair, { value: decision }]]);
+  if (picked !== undefined) {
+    const { value, pick } = edits.get(picked) ?? own.decision.get(picked) ?? { value: decisionOf(picked) };
+    edits.set(picked, { value: "accept", pick: { by: [...(pick?.by ?? []), keyOf(pair)], before: pick?.before ?? value } });
   }
+  takeStep([...edits].map(([each, edit]) => ["decision", each, edit]));
+  return withdrawn.some(([other]) => other !== pair && decisionOf(other) !== "accept");
 }
 
-function store(key, change) {
-  edits.set(key, { ...edits.get(key), ...change });
-  withStorage((storage) => storage.setItem(STORE + key, JSON.stringify(edits.get(key))));
-}
-
-/** Apply [pair, change] entries as one step that can be undone. `joined` continues the last step. */
-function edit(changes, joined = false) {
-  if (!joined) {
-    steps.push(changes.map(([pair]) => [pair, { decision: editOf(pair).decision, comment: editOf(pair).comment }]));
-  }
-  for (const [pair, change] of changes) store(keyOf(pair), change);
-}
-
-/** Returns the pair that the step was about. */
-function undoStep() {
-  const step = steps.pop();
-  for (const [pair, before] of step) store(keyOf(pair), before);
-  return step[0][0];
-}
+/** What taking back leaves: of a change made here, the input's decision; of the input's decision, none. */
+const takenBack = (pair) => (isChanged("decision", pair) ? given("decision", pair) : "");
 
 /** The other pairs of this pair's two entities that are accepted. */
 function acceptedRivals(pair) {
-  const others = [pairs.source[pair], pairs.target[pair]].flatMap((entity) => pairsOf()[entity]);
-  return others.filter((other) => other !== pair && decisionOf(other) === "accept");
+  return entitiesOf(pair).flatMap((entity) => pairsOf()[entity]).filter((other) => other !== pair && decisionOf(other) === "accept");
 }
-
-/** As safe_cell in alignment_format/tables.py, for the one cell that is typed here. */
-function safeCell(text) {
-  const guarded = new RegExp(`^(?:${index.sssom.formula})`).test(text) ? `'${text}` : text;
-  return /[\t\n\r"]/.test(guarded) ? `"${guarded.replaceAll('"', '""')}"` : guarded;
-}
-
-async function exportSssom() {
-  const { header, columns, rows, decisions } = index.sssom;
-  const snapshot = new Map([...edits].filter(([key]) => pairByKey().has(key)));
-  const lines = await mapRecords("rows", rows, ({ cells, pair, exported, shown }) => {
-    const { decision, comment } = (pair !== null && snapshot.get(keyOf(pair))) || {};
-    const changes = { ...decisions[decision], ...(shown && comment !== undefined && { comment: safeCell(comment.trim()) }) };
-    if (!exported && !decision && !changes.comment) return "";
-    return `${cells.map((cell, column) => changes[columns[column]] ?? cell).join("\t")}\n`;
-  });
-  const href = URL.createObjectURL(new Blob([header, lines.join("")], { type: "text/tab-separated-values" }));
-  const download = `${summary.sides.map(({ name }) => name.replace(/\.\w+$/, "")).join("-")}.sssom.tsv`;
-  element("a", { href, download }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  for (const [key, edit] of snapshot) store(key, { exported: stateOf(edit) });
-  return download;
-}
-
-addEventListener("beforeunload", (event) => {
-  if (ownEdits().some(isUnexported)) event.preventDefault();
-});

@@ -1,6 +1,5 @@
 // One pair: its two entities side by side, the runners-up and the evidence.
 
-const DECISIONS = { accept: "accepted", reject: "rejected", broader: "broader", narrower: "narrower", related: "related" };
 const OUTCOMES = { kept: ["proposed", ""], conflict: ["conflict", "conflict"], refused: ["ruled out", "reject"] };
 /** Scores with a plainer name. "!" marks those that speak against a pair. */
 const SCORES = {
@@ -45,7 +44,8 @@ const FOLD_AFTER = 4;
 function tagOf(pair) {
   const decision = decisionOf(pair);
   const other = pair < index.queued ? ["near miss", "miss"] : ["runner-up", "miss"];
-  const [text, style] = decision ? [DECISIONS[decision], decision] : (OUTCOMES[pairs.outcome[pair]] ?? other);
+  const undecided = given("decision", pair) ? ["taken back", "miss"] : (OUTCOMES[pairs.outcome[pair]] ?? other);
+  const [text, style] = decision ? [DECISIONS[decision], decision] : undecided;
   return element("span", { className: `tag ${style}` }, text);
 }
 
@@ -53,41 +53,43 @@ function tagOf(pair) {
 function marked(text, others) {
   const known = new Set(others.join(" ").toLowerCase().split(WORD));
   const differs = (part, i) => i % 2 && others.some(Boolean) && !known.has(part.toLowerCase());
-  return text.split(WORD).map((part, i) => (differs(part, i) ? element("mark", {}, part) : part));
+  return isolated(text, text.split(WORD).map((part, i) => (differs(part, i) ? element("mark", {}, part) : part)));
 }
 
 /** The other pairs of the source, and those of the target, the most likely first. */
 function runnersUp(pair) {
-  return [pairs.source[pair], pairs.target[pair]].map((entity) =>
+  return entitiesOf(pair).map((entity) =>
     pairsOf()[entity]
-      .filter((other) => other !== pair && index.earlier[other] !== "reject")
+      .filter((other) => other !== pair && given("decision", other) !== "reject")
       .sort((a, b) => pairs.confidence[b] - pairs.confidence[a])
       .slice(0, index.runnersUp),
   );
 }
 
-function runnerItem(other, entity, number, beside) {
+function runnerItem(other, entity, number) {
   const name = entityName(entity);
-  const hasNamesake = beside.some((each) => each !== entity && entityName(each) === name);
-  const isMapped = (each) => (decisionOf(each) ?? pairs.outcome[each]) === (decisionOf(each) ? "accept" : "kept");
+  const isMapped = (each) => decisionOf(each) === "accept" || (!decisionOf(each) && pairs.outcome[each] === "kept");
   const elsewhere = pairsOf()[entity].find((each) => each !== other && isMapped(each));
   return element("li", {},
-    element("button", { onclick: () => pick(number), title: `Accept “${name}”, and reject this pair` }, "Pick ", element("kbd", {}, `${number}`)),
+    element("button", { onclick: () => pick(other), title: `Accept “${name}”, and reject this pair` }, "Pick ", element("kbd", {}, `${number}`)),
     element("button", { className: "look", onclick: () => look(other), title: `Look at ${index.curies[entity]}` },
-      name, hasNamesake && element("span", { className: "id soft" }, ` ${index.curies[entity]}`),
+      isolated(name), namesakes.has(entity) && element("span", { className: "id soft" }, ` ${index.curies[entity]}`),
     ),
-    elsewhere !== undefined && element("span", { className: "soft", title: pairName(elsewhere) }, "has a partner"),
-    (other < index.listed || decisionOf(other)) && tagOf(other),
     element("span", { className: "soft" }, confidence(other)),
+    element("span", { className: "standing" },
+      (other < index.listed || decisionOf(other)) && tagOf(other),
+      elsewhere !== undefined && element("span", { className: "soft", title: pairName(elsewhere) }, "has a partner"),
+    ),
   );
 }
 
-function heading(role, entity, { iri }, otherName) {
+function heading(role, entity, otherName) {
+  const iri = iriOf(entity);
   const link = /^https?:\/\//.test(iri) ? { href: iri, target: "_blank", rel: "noreferrer" } : {};
   return [
     element("span", { className: "side" }, `${role} · `),
     element("a", { className: "id", title: iri, ...link }, index.curies[entity]),
-    element("h2", {}, marked(entityName(entity), [otherName])),
+    element("h2", { dir: direction(entityName(entity)) }, marked(entityName(entity), [otherName])),
   ];
 }
 
@@ -103,7 +105,7 @@ function toggleFolding() {
 }
 
 function sidesTable(pair, records, matched) {
-  const ends = [pairs.source[pair], pairs.target[pair]];
+  const ends = entitiesOf(pair);
   const row = (title, cell) => {
     const cells = [cell(records[0], records[1], 0), cell(records[1], records[0], 1)];
     const nothing = () => element("span", { className: "soft" }, "none");
@@ -113,11 +115,10 @@ function sidesTable(pair, records, matched) {
   const compared = (texts, others) => texts.map((text) => element("li", {}, marked(text, others)));
   // Under an entity stand the others that could take its place.
   const [forSource, forTarget] = runnersUp(pair);
-  const items = (others, entities, first) =>
-    others.map((other, i) => runnerItem(other, entities[other], first + i, [pair, ...others].map((each) => entities[each])));
+  const items = (others, entities, first) => others.map((other, i) => runnerItem(other, entities[other], first + i));
   const runners = [items(forTarget, pairs.source, 1), items(forSource, pairs.target, forTarget.length + 1)];
   return element("table", { className: "sides" }, element("tbody", {},
-    row("", (own, _, side) => heading(["Source", "Target"][side], ends[side], own, entityName(ends[1 - side]))),
+    row("", (_, __, side) => heading(["Source", "Target"][side], ends[side], entityName(ends[1 - side]))),
     row("Matched on", (_, __, side) => matched && marked(matched[side], [matched[1 - side]])),
     row("Synonyms", (own, other, side) => foldedList(
       own.labels.filter(([text]) => text !== index.names[ends[side]]).map(([text, kind, language]) => {
@@ -125,7 +126,7 @@ function sidesTable(pair, records, matched) {
         return element("li", {}, marked(text, other.labels.map(([each]) => each)), note && element("small", {}, ` (${note})`));
       }),
     )),
-    row("Definition", (own, other) => own.definition && element("p", { className: "prose" }, marked(own.definition, [other.definition]))),
+    row("Definition", (own, other) => own.definition && element("p", { className: "prose", dir: direction(own.definition) }, marked(own.definition, [other.definition]))),
     row("Kind", (own) => own.kind),
     ...[["Type", "types"], ["Domain", "domain"], ["Range", "range"]].map(([title, key]) =>
       row(title, (own, other) => foldedList(compared(own[key] ?? [], other[key] ?? [])))),
@@ -153,25 +154,30 @@ function evidence(cells) {
 }
 
 function partnerNotice(pair, rival) {
-  const [own, other] = pairs.source[rival] === pairs.source[pair] ? [pairs.source, pairs.target] : [pairs.target, pairs.source];
+  const [shared, other] = pairs.source[rival] === pairs.source[pair] ? [pairs.source, pairs.target] : [pairs.target, pairs.source];
   const partner = `“${entityName(other[rival])}” (${index.curies[other[rival]]})`;
-  return element("p", { className: "notice" }, `“${entityName(own[pair])}” already has an accepted partner: ${partner}.`);
+  return element("p", { className: "notice" }, sentence(`${quotedName(shared[pair])} already has an accepted partner: ${partner}.`));
 }
 
 async function pairDetail(pair) {
   const [row, ...records] = await Promise.all([
-    record("rows", pairs.row[pair]),
+    record("rows", index.rowOf[pair]),
     record("entities", pairs.source[pair]),
     record("entities", pairs.target[pair]),
   ]);
+  const from = own.decision.get(pair)?.from;
   return [
     element("div", { className: "verdict" },
-      !index.earlier[pair] && element("strong", { title: "Confidence" }, confidence(pair)),
+      !given("decision", pair) && element("strong", { title: "Confidence" }, confidence(pair)),
       tagOf(pair),
-      element("span", { className: "soft" }, row.reason),
+      element("span", { className: "soft" }, sentence(row.reason)),
     ),
+    from && element("p", { className: "soft" }, `This decision was taken over from ${from}.`),
     ...acceptedRivals(pair).map((rival) => partnerNotice(pair, rival)),
     sidesTable(pair, records, row.matched),
     evidence(row.cells),
+    element("button", { className: "more folding", onclick: toggleFolding },
+      element("span", { className: "fold" }, "Show all "), element("span", { className: "extra" }, "Show less "), element("kbd", {}, "M"),
+    ),
   ].filter(Boolean);
 }

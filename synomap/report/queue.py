@@ -1,34 +1,18 @@
-"""The pairs, entities and SSSOM rows of the page. The script only shows them and changes the cells of a decision."""
+"""The pairs and entities that the page shows."""
 
-import base64
-import gzip
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import msgspec
 import numpy as np
 
-from alignment_format.model import EQUIVALENT, Correspondence
 from alignment_format.prefixes import Prefixes
-from alignment_format.sssom import Sheet, decision_cells
-from alignment_format.tables import FORMULA, safe_cell
 from matcher.arrays import Ints, expand
-from matcher.decisions import is_decision, is_rejection
-from matcher.explanation import RUNNERS_UP, Explanation, Outcome
-from matcher.ontology import Kind, LabelKind, Ontology
-from matcher.output import name_of, with_header
-from matcher.progress import Progress, blocks
-from matcher.review import Row, review_rows
+from matcher.explanation import RUNNERS_UP, Explanation
+from matcher.ontology import Kind, LabelKind
+from synomap.report.packing import BLOCK, packed
+from synomap.report.rows import Rows
 
 _MOST_NEIGHBOURS = 12
-# The page unpacks a block of records when it needs one, so that it opens quickly at any size.
-_BLOCK = 500
-_DECISIONS = {
-    "accept": decision_cells(EQUIVALENT),
-    "reject": decision_cells(EQUIVALENT, negated=True),
-    "broader": decision_cells("<"),
-    "narrower": decision_cells(">"),
-}
 
 
 def queue_data(explanation: Explanation) -> tuple[dict[str, Any], list[bytes]]:
@@ -36,33 +20,18 @@ def queue_data(explanation: Explanation) -> tuple[dict[str, Any], list[bytes]]:
     task, pairs, queue = explanation.run.task, explanation.pairs, explanation.queue
     decided = np.flatnonzero(explanation.accepted | np.isin(pairs.keys, task.known.refused.keys))
     listed = np.concatenate([queue, decided])
-    places = np.concatenate([listed, np.setdiff1d(_runners_up(explanation, listed), listed)])
-    number: dict[int | None, int] = {place: i for i, place in enumerate(places.tolist())}
-    entities, ends = np.unique([pairs.source[places], pairs.target[places]], return_inverse=True)
+    others = np.union1d(_runners_up(explanation, listed), _commented(explanation))
+    places = np.concatenate([listed, np.setdiff1d(others, listed)])
+    numbers, ends = np.unique([pairs.source[places], pairs.target[places]], return_inverse=True)
+    entities, confidences = numbers.tolist(), explanation.confidence[places].tolist()
 
-    rows = review_rows(explanation, places)
-    sheet = Sheet(with_header(task, ()), (row.correspondence for row in rows))
-    prefixes = sheet.prefixes
-    # Of several rows about one pair, the page shows a decision if there is one, and a "yes" rather than a "no".
-    shown = {row.place: i for i, row in sorted(enumerate(rows), key=lambda each: _precedence(each[1]))}
-    own = [rows[shown[place]].correspondence for place in number]
-
-    def record(i: int) -> dict[str, Any]:
-        row = rows[i]
-        return {
-            "cells": [cell and safe_cell(cell) for cell in sheet.line(row.correspondence)],
-            "pair": number.get(row.place),
-            "exported": row.is_exported,
-            "shown": shown[row.place] == i,
-            "reason": "" if row.place is None else explanation.reason(row.place),
-            "matched": row.correspondence.matched,
-        }
-
-    records = list(_packed("rows", range(len(rows)), record, task.progress))
-    header = sheet.header()
-    records += _packed("entities", entities.tolist(), _describer(task.classes, prefixes), task.progress)
+    rows = Rows(explanation, places, range(len(queue), len(listed)))
+    prefixes = rows.sheet.prefixes
+    records = packed("rows", range(len(rows)), rows.record, task.progress)
+    curies = [prefixes.curie(task.classes.entities[entity]) for entity in entities]
     index = {
-        "block": _BLOCK,
+        **rows.index(),
+        "block": BLOCK,
         "queued": len(queue),
         "listed": len(listed),
         "runnersUp": RUNNERS_UP,
@@ -70,30 +39,27 @@ def queue_data(explanation: Explanation) -> tuple[dict[str, Any], list[bytes]]:
         "pairs": {
             "source": ends.reshape(2, -1)[0].tolist(),
             "target": ends.reshape(2, -1)[1].tolist(),
-            "confidence": explanation.confidence[places].round(explanation.digits).tolist(),
+            "confidence": [float(explanation.rounded(each)) for each in confidences],
             "outcome": [explanation.outcome(place) for place in places.tolist()],
-            "row": [shown[place] for place in number],
         },
-        "earlier": {i: _decision(explanation.outcome(places[i]), own[i]) for i in range(len(queue), len(listed))},
-        "comments": {i: c.columns["comment"] for i, c in enumerate(own) if "comment" in c.columns},
-        "names": [name_of(task.classes.labels[entity]) for entity in entities.tolist()],
-        "curies": [prefixes.curie(task.classes.entities[entity]) for entity in entities.tolist()],
-        "sssom": {
-            "header": header,
-            "columns": sheet.columns,
-            "rows": len(rows),
-            "decisions": _DECISIONS,
-            "formula": FORMULA,
-        },
+        "names": [explanation.label(entity) for entity in entities],
+        "namesakes": [i for i, entity in enumerate(entities) if explanation.has_namesake(entity)],
+        "curies": curies,
     }
-    return index, records
+    return index, records + packed("entities", entities, _describer(explanation, prefixes), task.progress)
 
 
-def _packed(kind: str, items: Sequence[int], record: Callable[[int], object], progress: Progress) -> Iterator[bytes]:
-    """Elements of the page, each with a block of records."""
-    for number, block in enumerate(blocks(len(items), _BLOCK, progress, f"Writing the report's {kind}")):
-        packed = gzip.compress(msgspec.json.encode(list(map(record, items[block]))), 3, mtime=0)
-        yield f'<script type="text/plain" id="{kind}-{number}">{base64.b64encode(packed).decode()}</script>\n'.encode()
+def _commented(explanation: Explanation) -> Ints:
+    """The open pairs on which the input alignment has a comment."""
+    task = explanation.run.task
+    left = {iri: i for i, iri in enumerate(task.source.entities)}
+    right = {iri: i for i, iri in enumerate(task.target.entities, len(task.source))}
+    found = (
+        explanation.find(left[row.source], right[row.target])
+        for row in task.known.given.rows
+        if row.columns.get("comment") and row.source in left and row.target in right
+    )
+    return np.array([place for place in found if place is not None and explanation.is_open[place]], np.int64)
 
 
 def _runners_up(explanation: Explanation, listed: Ints) -> Ints:
@@ -106,23 +72,14 @@ def _runners_up(explanation: Explanation, listed: Ints) -> Ints:
     return np.concatenate(found)
 
 
-def _precedence(row: Row) -> tuple[bool, bool, bool]:
-    c = row.correspondence
-    return is_decision(c), not c.negated, c.relation == EQUIVALENT
+def _describer(explanation: Explanation, prefixes: Prefixes) -> Callable[[int], dict[str, Any]]:
+    classes = explanation.run.task.classes
 
-
-def _decision(outcome: Outcome, row: Correspondence) -> str:
-    if outcome == Outcome.ACCEPTED:
-        return "accept"
-    return "reject" if is_rejection(row) else {"<": "broader", ">": "narrower"}.get(row.relation, "related")
-
-
-def _describer(classes: Ontology, prefixes: Prefixes) -> Callable[[int], dict[str, Any]]:
     def names(graph: Any, entity: int) -> list[str]:
         return named(graph.indices[graph.indptr[entity] : graph.indptr[entity + 1]][:_MOST_NEIGHBOURS].tolist())
 
     def named(near: Sequence[int]) -> list[str]:
-        return [name_of(classes.labels[each]) or prefixes.curie(classes.entities[each]) for each in near]
+        return [explanation.label(each) or prefixes.curie(classes.entities[each]) for each in near]
 
     def signature(entity: int) -> dict[str, Any]:
         if (own := classes.signatures.get(entity)) is None:
@@ -134,7 +91,6 @@ def _describer(classes: Ontology, prefixes: Prefixes) -> Callable[[int], dict[st
     parents, wholes = classes.graph(classes.is_a), classes.graph(classes.part_of)
     children = parents.T.tocsr()
     return lambda entity: {
-        "iri": classes.entities[entity],
         "labels": [(label.text, _kind(label.kind), label.language) for label in classes.labels[entity]],
         "definition": classes.definitions[entity],
         "parents": names(parents, entity),

@@ -3,16 +3,17 @@
 const bar = (dimension, share) => element("i", { style: `${dimension}: ${100 * share}%` });
 
 function showSummary() {
-  const title = summary.sides.map(({ name }) => name).join(" ↔ ");
-  byId("title").textContent = title;
-  document.title = `${title} · synomap review`;
+  byId("title").textContent = about.title;
+  document.title = `${about.title} · synomap review`;
+  byId("warnings").append(...index.warnings.map((text) => element("li", {}, element("b", {}, "Warning: "), sentence(text))));
 
+  // Each count is that of a filter, so the two cannot disagree.
+  const nearMisses = filtered("Near misses").length;
   const counts = [
-    ["proposed", summary.proposed, true],
-    [summary.nearMisses === 1 ? "near miss" : "near misses", summary.nearMisses, true],
-    ["repaired", summary.repaired.filter(([, , dropped]) => dropped).length, true],
-    ["accepted earlier", summary.accepted],
-    ["ruled out earlier", summary.refused],
+    ["proposed", filtered("Proposed").length, true],
+    [nearMisses === 1 ? "near miss" : "near misses", nearMisses, true],
+    ["repaired", filtered("Conflicts").length, true],
+    ["decided earlier", filtered("Decided earlier").length],
     ["vanished", summary.vanished.length],
   ];
   for (const [name, number] of counts.filter(([, number, always]) => number || always)) {
@@ -39,7 +40,7 @@ function showSummary() {
   });
   byId("histogram").append(...bins, element("hr", { style: `left: ${100 * summary.threshold}%` }));
   byId("histogram").ariaLabel = `Histogram of confidence. ${bins.map((bin) => bin.title).join(". ")}`;
-  byId("threshold").textContent = `confidence (√ count) · threshold ${summary.threshold.toFixed(index.digits)}`;
+  byId("threshold").textContent = `threshold ${summary.threshold}`;
 }
 
 function* flatSettings(table, path = "") {
@@ -53,17 +54,18 @@ const runDetails = once(() => {
   const section = (title, note, rows) => [
     element("h3", {}, title),
     note && element("p", { className: "soft" }, note),
-    element("table", {}, rows.map((cells) => element("tr", {}, cells.map((cell) => element("td", {}, cell))))),
+    element("table", {}, rows.map((cells) => element("tr", {}, cells.map((cell) => element("td", {}, typeof cell === "string" ? sentence(cell) : cell))))),
   ];
   const code = (text) => element("code", {}, text);
-  const entity = (iri, name) => [name, name && element("br"), code(iri)];
-  const { repaired, vanished, inputs, settings, version } = summary;
+  const entity = (iri, name) => [isolated(name), name && element("br"), code(iri)];
+  const { repaired, vanished, inputs, threshold, version } = summary;
+  const settings = { ...summary.settings, threshold: summary.settings.threshold ?? `${threshold}, chosen by the run` };
   return element("div", {},
-    section("What was repaired", repaired.length ? "" : "No mapping was dropped for a logical conflict.", repaired.map((each) => each.slice(0, 2))),
+    section("What was repaired", repaired.length ? "" : "No mapping was dropped for a logical conflict.", repaired),
     vanished.length > 0 && section(
       "Decisions about entities that have vanished",
       "They are not in the alignment. The export keeps them.",
-      vanished.map(([source, target, sourceName, targetName, comment]) => [entity(source, sourceName), entity(target, targetName), comment]),
+      vanished.map(([source, target, sourceName, targetName, comment]) => [entity(source, sourceName), entity(target, targetName), isolated(comment)]),
     ),
     section("Inputs and their SHA-256", "", inputs.map(({ role, name, sha256 }) => [role, name, code(sha256)])),
     section(`Settings of synomap ${version}`, "", [...flatSettings(settings)].map(([key, value]) => [element("code", { style: "white-space: nowrap" }, key), value])),

@@ -11,8 +11,7 @@ import numpy as np
 
 from alignment_format.files import local_path
 from alignment_format.model import TOOL
-from alignment_format.sssom import to_sssom
-from matcher.explanation import Explanation, Outcome
+from matcher.explanation import Explanation
 
 _BINS = 20
 
@@ -24,6 +23,7 @@ def summary_data(explanation: Explanation, inputs: Sequence[tuple[str, object]])
     sides = [
         {
             "name": file["name"] if file["sha256"] else ontology.iri or file["role"],
+            "iri": ontology.iri,
             "size": int(task.matchable[side].sum()),
             "mapped": int(task.matchable[np.unique(entities[mapped])].sum()),
         }
@@ -31,24 +31,16 @@ def summary_data(explanation: Explanation, inputs: Sequence[tuple[str, object]])
             files, (task.source, task.target), task.sides, (pairs.source, pairs.target), strict=False
         )
     ]
-    # The browser files decisions under this id: a report that is made again finds them, and the next round's does not.
-    round_of = repr([(each["name"], side.iri) for each, side in zip(files, (task.source, task.target), strict=False)])
     return {
-        "id": hashlib.sha256(round_of.encode() + to_sssom(task.known.given)).hexdigest()[:12],
         "version": metadata.version(TOOL),
         "sides": sides,
-        "threshold": explanation.run.threshold,
-        "proposed": int(explanation.proposed.sum()),
-        "accepted": int(explanation.accepted.sum()),
-        "refused": len(task.known.refused),
-        "nearMisses": sum(place not in explanation.conflicts for place in missed.tolist()),
+        "threshold": explanation.rounded(explanation.run.threshold),
         "histogram": [
             np.histogram(explanation.confidence[chosen], _BINS, (0, 1))[0].tolist()
             for chosen in (explanation.proposed, missed)
         ],
         "repaired": [
-            (explanation.pair_name(place), explanation.reason(place), explanation.outcome(place) == Outcome.CONFLICT)
-            for place in sorted(explanation.conflicts)
+            (explanation.pair_name(place), explanation.reason(place)) for place in sorted(explanation.conflicts)
         ],
         "vanished": [(*row.cell[:2], *row.names, row.columns.get("comment", "")) for row in task.known.vanished],
         "inputs": files,
