@@ -10,6 +10,7 @@ import hypothesis
 import pytest
 
 from matcher.settings import PRESETS
+from tests.pages import STOPPED_CLOCK
 from tests.support import CLINIC, REGISTRY, ROOT, ontology
 
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -32,16 +33,56 @@ def bio(shared):
     return Path(unpacked.stdout.strip(), "bio")
 
 
+def installed(*programs):
+    """The path of the first of these programs that is on PATH."""
+    found = next(filter(None, map(shutil.which, programs)), None)
+    return found or (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {programs[0]} on PATH")
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Chromium, as the system's package manager installs it."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on PATH")
+    program = installed("chromium", "chromium-browser")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture(scope="module")
+def firefox_program():
+    return installed("firefox-esr")
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a report in a new tab, and fails the test if the page throws or asks the network for anything."""
+    context, faults = browser.new_context(offline=True), []
+    context.add_init_script(STOPPED_CLOCK)
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("request", lambda request: request.url.startswith(("file:", "blob:")) or faults.append(request.url))
+
+    def visit(path):
+        page = context.new_page()
+        page.goto(path.as_uri())
+        page.wait_for_selector("#detail > *")
+        return page
+
+    yield visit
+    context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def review(visit, tmp_path):
+    """Matches two ontologies, and opens the report."""
+    import synomap
+
+    def review(*pair, name="report.html", **options):
+        synomap.match(*pair, preset="fast", report=tmp_path / name, **options)
+        return visit(tmp_path / name)
+
+    return review
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,6 @@
 import hashlib
 from dataclasses import replace
 
-import pytest
 from playwright.sync_api import expect
 
 import synomap
@@ -11,62 +10,9 @@ from alignment_format import Alignment, read_alignment
 from benchmarks.report import large_run
 from matcher.explanation import Explanation
 from synomap.report import to_html
+from tests.pages import click, exported, find, press, warns_on_leaving
 from tests.support import CLINIC, REGISTRY, names, ontology, row, rows_as_sssom_validates_them, table_rows
 from tests.support import synomap as command
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a report, and fails the test if the page throws or asks the network for anything."""
-    context, faults = browser.new_context(offline=True), []
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("request", lambda request: request.url.startswith(("file:", "blob:")) or faults.append(request.url))
-
-    def visit(path):
-        page = context.new_page()
-        page.goto(path.as_uri())
-        page.wait_for_selector("#detail > *")
-        return page
-
-    yield visit
-    context.close()
-    assert faults == []
-
-
-@pytest.fixture
-def review(visit, tmp_path):
-    def review(*pair, **options):
-        synomap.match(*pair, preset="fast", report=tmp_path / "report.html", **options)
-        return visit(tmp_path / "report.html")
-
-    return review
-
-
-def press(page, keys):
-    for key in keys.split():
-        page.keyboard.press(key)
-
-
-def find(page, words):
-    press(page, "/")
-    page.keyboard.insert_text(words)
-    press(page, "Enter")
-    expect(page.locator("#list")).to_have_attribute("aria-busy", "false")
-    expect(page.locator("#shown")).to_have_text("1 pair")
-    for word in words.split():
-        expect(page.locator("#detail")).to_contain_text(word, ignore_case=True)
-
-
-def exported(page, path):
-    with page.expect_download() as download:
-        press(page, "e")
-    download.value.save_as(path)
-    expect(page.locator("#said")).to_contain_text("Exported")
-    return path
-
-
-def warns_on_leaving(page):
-    return page.evaluate("() => !dispatchEvent(new Event('beforeunload', {cancelable: true}))")
 
 
 def test_the_whole_loop_by_keyboard(review, bones, tmp_path):
@@ -74,7 +20,7 @@ def test_the_whole_loop_by_keyboard(review, bones, tmp_path):
     find(page, "a:talus b:talus")
     press(page, "r c")
     page.keyboard.type('=ran "abc"')
-    press(page, "Shift+Enter z Enter")
+    press(page, "Enter z Escape")
     find(page, "a:vein b:vein")
     press(page, "n u b")
     find(page, "a:left b:left")
@@ -115,7 +61,7 @@ def test_an_earlier_decision_can_be_changed_and_keeps_its_notes(review, bones, t
     expect(page.locator("#list")).not_to_contain_text("talus")
     page.select_option("#filter", "Decided earlier")
     expect(page.locator("#comment")).to_have_value("hm")
-    page.get_by_role("button", name="Accept A").click()
+    click(page, "Accept A")
     (changed,) = (c for c in read_alignment(exported(page, tmp_path / "out.sssom.tsv")).rows if c.curated)
     assert (changed.negated, changed.columns["comment"], changed.columns["ticket"]) == (False, "hm", "7")
     press(page, "u")
@@ -155,6 +101,7 @@ def test_the_summary_has_repairs_vanished_decisions_checksums_and_settings(revie
     page = review(*bones, input_alignment=Alignment([row("gone", "talus")]), **conflicting)
     expect(page.locator("#counts")).to_contain_text("repaired1vanished1")
     expect(page.locator("#coverage")).to_contain_text("3 of 4 mapped (75%)")
+    expect(page.locator("#warnings")).to_contain_text("Left out 1 of the input alignment's 1 rows")
     press(page, "s a")
     for text in ("which are disjoint", "a#gone", hashlib.sha256(bones[0].read_bytes()).hexdigest(), "encoder.width"):
         expect(page.locator("#run")).to_contain_text(text)
