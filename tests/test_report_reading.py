@@ -1,0 +1,106 @@
+"""What the page shows: search results, names, warnings and figures."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.report import large_run
+from matcher.explanation import Explanation
+from matcher.ontology import Label, LabelKind
+from matcher.output import name_of
+from matcher.pairs import Conflict
+from synomap.report import to_html
+from tests.pages import ARABIC, READING_ORDER, arabic, find, press, ribs, search
+from tests.support import CLINIC, REGISTRY, ontology
+
+
+def test_search_puts_exact_names_first_folds_letters_and_ignores_namespaces(review, tmp_path):
+    labels = {"c1": "heart valve", "c2": "cor|heart", "c3": "Heart", "c4": "heart wall", "c5": "ødem", "c6": "Fuß"}
+    page = review(*(ontology(tmp_path / name, labels) for name in ("human.ttl", "mouse.ttl")), threshold=0.01)
+    page.select_option("#filter", "Proposed")
+
+    def found(words):
+        search(page, words)
+        return list(dict.fromkeys(page.locator("[role=option] > :first-child").all_inner_texts()))
+
+    assert found("heart")[:2] == ["Heart", "cor"]
+    assert set(found("heart")[2:]) == {"heart valve", "heart wall"}
+    for words in ("odem", "ØDEM", "c5", "human:c5", "http://example.org/mouse#c5"):
+        assert found(words) == ["ødem"]
+    assert found("fuss") == ["Fuß"]
+    for words in ("human", "example", "human:", "http://example.org/"):
+        assert found(words) == []
+
+
+@pytest.mark.parametrize("name", ARABIC)
+def test_arabic_runs_from_right_to_left(review, tmp_path, name):
+    page = review(*arabic(tmp_path, name))
+    find(page, "B12")
+    press(page, "a")
+    assert page.evaluate(READING_ORDER, name.split()) == ["right to left"] * 3
+
+
+def test_the_runs_warnings_are_in_view_as_text(visit, tmp_path):
+    warnings = ["They share no language.", "<b id=bold>x.owl</b> is missing."]
+    (path := tmp_path / "report.html").write_bytes(to_html(Explanation(large_run(5)), [("source", None)] * 2, warnings))
+    shown = visit(path).locator("#warnings li")
+    expect(shown).to_have_text([f"Warning: {each}" for each in warnings])
+    expect(shown.last).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize(
+    ("texts", "iri", "expected"),
+    [
+        (["Cor", "Heart"], "http://example.org/a#Heart", "Heart"),
+        (["Chest", "Thoracic Cavity", "chest"], "http://example.org/ThoracicCavity", "Thoracic Cavity"),
+        (["A7 VOICE BOX", "Larynx", "Larynx proper", "Whole larynx"], "http://example.org/C12", "Larynx"),
+        (["LUNG", "Lung"], "", "Lung"),
+        (["+", "-"], "", "+"),
+    ],
+)
+def test_of_several_preferred_labels_the_most_telling_is_shown(texts, iri, expected):
+    labels = (Label(LabelKind.PREFERRED, "Herz", "de"), *(Label(LabelKind.PREFERRED, text, "en") for text in texts))
+    assert name_of(labels, iri) == expected
+
+
+def test_names_that_differ_only_in_case_get_identifiers_everywhere(review, tmp_path):
+    source = ontology(tmp_path / "a.ttl", {"x": "cell"})
+    page = review(source, ontology(tmp_path / "b.ttl", {"p": "cell", "q": "Cell"}))
+    page.select_option("#filter", "Everything")
+    find(page, "b:q")
+    press(page, "r")
+    expect(page.locator("[role=option] .id")).to_have_text("q")
+    expect(page.locator("#said")).to_have_text("Rejected: “cell” and “Cell” (b:q).")
+
+
+def test_conflicts_are_queued_by_their_distance_from_the_threshold():
+    run = large_run(40)
+    ends = zip(run.kept.source.tolist(), run.kept.target.tolist(), strict=True)
+    run.trace.conflicts += [Conflict(pair, 0, (1, 2), ()) for pair in ends]
+    explanation = Explanation(run)
+    confidences = [explanation.confidence[place] for place in explanation.queue if place in explanation.conflicts]
+    assert len(confidences) == 40
+    assert (np.diff(np.minimum(confidences, 1 - 2e-7)) >= 0).all()
+
+
+def test_the_figures_agree_and_close_stays_in_view(review):
+    page = review(CLINIC, REGISTRY)
+    threshold = page.inner_text("#threshold").removeprefix("threshold ")
+    expect(page.locator("#legend li")).to_have_text(["proposed", "near miss or repaired", f"threshold {threshold}"])
+    page.select_option("#filter", "Proposed")
+    expect(page.locator(".verdict")).to_contain_text(f"reaches the threshold of {threshold}.")
+    expect(page.locator("#shown")).to_contain_text(f"{page.locator('#counts dd').first.inner_text()} pairs")
+    press(page, "s")
+    expect(page.locator("#run")).to_contain_text(f"threshold{threshold}, chosen by the run")
+    page.locator("#run tr").last.scroll_into_view_if_needed()
+    expect(page.locator("#run button")).to_be_in_viewport(ratio=1)
+
+
+def test_a_runner_ups_name_and_confidence_share_a_line_at_1280_pixels(review, tmp_path):
+    long = "posterior superior pancreaticoduodenal branch of the gastroduodenal artery"
+    page = review(**ribs(tmp_path, name=long))
+    item = page.locator(".runners li").last
+    whole, pick, name, figure = (each.bounding_box() for each in (item, *item.locator("> *").all()[:3]))
+    assert page.viewport_size["width"] == 1280
+    assert pick["x"] < name["x"] < name["x"] + name["width"] <= figure["x"] < whole["x"] + whole["width"]
+    assert abs(pick["y"] - figure["y"]) < 8
