@@ -212,3 +212,21 @@ def test_a_full_storage_is_announced_and_loses_nothing_of_the_export(review, bon
     expect(page.locator("#notices")).to_contain_text("cannot keep your decisions")
     assert sum(c.negated for c in read_alignment(exported(page, out)).rows) == 1
     assert warns_on_leaving(page)
+
+
+@pytest.mark.parametrize(
+    ("line", "tag"),
+    [
+        ("a:talus,skos:exactMatch,b:talus,semapv:MappingReview,,-1,hm", "rejected"),
+        ("a:talus,skos:exactMatch,b:talus,semapv:ManualMappingCuration,0,,hm", "rejected"),
+        ("b:talus,a:resembles,a:talus,semapv:ManualMappingCuration,,,hm", "other relation"),
+    ],
+)
+def test_a_new_decision_replaces_any_kind_of_refusal(review, bones, tmp_path, out, line, tag):
+    columns = "subject_id,predicate_id,object_id,mapping_justification,confidence,reviewer_agreement,comment"
+    page = review(*bones, input_alignment=sheet(tmp_path / "given.sssom.tsv", columns, line))
+    page.select_option("#filter", "Decided earlier")
+    expect(page.locator(".verdict .tag")).to_have_text(tag)
+    press(page, "b")
+    assert claims(exported(page, out)) == [("a:talus", "b:talus", "skos:broadMatch", "hm")]
+    assert row("talus", "talus", "<").cell in read_alignment(out).cells
