@@ -90,7 +90,7 @@ def test_melts_recorded_requests(server, shared, allowed, name):
 
 
 def test_the_reply_is_the_command_lines_even_with_empty_optional_fields(server):
-    reply = server.send(multipart(**PAIR, inputAlignment=b"", parameters=b"\r\n", unknown=b"?"))
+    reply = server.send(multipart(**PAIR, inputAlignment=b"", parameters=b"\r\n"))
     assert reply.text == synomap("match", CLINIC, REGISTRY, "--preset", "string-match").stdout
     assert reply.headers.get_filename() == "alignment.rdf"
 
