@@ -1,6 +1,8 @@
-"""Keeping the garbage collector out of the way, and measuring memory."""
+"""Keeping the garbage collector out of the way, measuring memory, and knowing when it has run out."""
 
+import errno
 import gc
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +12,13 @@ if TYPE_CHECKING:
     from resource import struct_rusage
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+# torch on a CPU (Unix, then Windows), torch on a GPU, C++, the system's own words, and the loader of libraries.
+_NO_MEMORY = re.compile(
+    "can't allocate memory|not enough memory|out of memory|bad.alloc|cannot allocate memory|failed to map segment",
+    re.IGNORECASE,
+)
+
+OUT_OF_MEMORY = "ran out of memory. Give it more, or use the preset fast. On a GPU, lower bert.gpu_batch_tokens."
 
 
 @contextmanager
@@ -33,6 +42,30 @@ def with_rare_garbage_collection() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*before)
+
+
+def is_out_of_memory(error: BaseException | None) -> bool:
+    """Whether the error, or its cause, is a lack of memory. Native libraries say so only in their message."""
+    if error is None:
+        return False
+    return (
+        isinstance(error, MemoryError)
+        or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
+        or (isinstance(error, RuntimeError | ImportError) and bool(_NO_MEMORY.search(str(error))))
+        or is_out_of_memory(error.__cause__)
+    )
+
+
+def own_peak_mb() -> int:
+    """The most memory that this process has held."""
+    try:
+        import resource
+    except ImportError:  # Windows, the one system for which psutil knows the peak.
+        import psutil
+
+        memory = psutil.Process().memory_info()
+        return int(getattr(memory, "peak_wset", memory.rss)) >> 20
+    return peak_mb(resource.getrusage(resource.RUSAGE_SELF))
 
 
 def peak_mb(usage: "struct_rusage") -> int:

@@ -3,6 +3,7 @@
 import torch
 
 from alignment_format.files import InputError
+from matcher.memory import is_out_of_memory
 
 _TENSOR_CORES = (7, 0)
 
@@ -14,6 +15,8 @@ def pick_device(name: str) -> torch.device:
         device = torch.device(name)
         torch.zeros(1, device=device).item()
     except (RuntimeError, AssertionError, ImportError) as error:  # Which of them depends on the missing backend.
+        if is_out_of_memory(error):
+            raise
         raise InputError(f"The device {name!r} is not available. Use auto, cpu, or a GPU such as cuda:0.") from error
     return device
 
@@ -23,7 +26,8 @@ def pick_dtype(precision: str, device: torch.device) -> torch.dtype:
     if precision != "auto":
         return {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}[precision]
     if device.type == "cpu":
-        return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+        can_ask = hasattr(torch.cpu, "get_capabilities")  # torch 2.10 has no public way.
+        return torch.bfloat16 if can_ask and torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
     if device.type != "cuda":
         return torch.float32
     with torch.cuda.device(device):  # torch answers for the current device.

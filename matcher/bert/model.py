@@ -9,11 +9,12 @@ import numpy as np
 import torch
 import transformers
 
-from alignment_format.files import InputError, staging
+from alignment_format.files import staging
 from matcher import settings
 from matcher.arrays import Floats, Ints
 from matcher.bert.batches import scoring_batches, training_batches
 from matcher.bert.hardware import pick_device, pick_dtype
+from matcher.bert.hub import pretrained
 from matcher.bert.inference import Pooling, Questions, answer, logits
 from matcher.bert.team import together
 from matcher.bert.tensors import as_arrays, as_tensors
@@ -38,7 +39,7 @@ class Bert:
         self.device = pick_device(options.device)
         self.dtype = pick_dtype(options.precision, self.device)
         torch.manual_seed(seed)
-        self.tokenizer, self.network = new or _load(options.model)
+        self.tokenizer, self.network = new or pretrained(_load, options.model)
         self.max_tokens = min(
             options.max_tokens, self.tokenizer.model_max_length, self.network.config.max_position_embeddings
         )
@@ -208,20 +209,11 @@ def cross_entropy(log_odds: Floats, synonyms: Ints) -> float:
     return float(np.logaddexp(0, np.where(synonyms == 1, -log_odds, log_odds)).mean())
 
 
-def _load(name: str) -> tuple[Any, Any]:
-    try:
-        network = transformers.AutoModelForSequenceClassification.from_pretrained(
-            name, num_labels=2, ignore_mismatched_sizes=True, dtype=torch.float32, trust_remote_code=False
-        )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        if tokenizer.pad_token is None or len(tokenizer) <= len(tokenizer.all_special_tokens):
-            raise ValueError("it has no BERT-style tokenizer")
-    except MemoryError:
-        raise
-    except Exception as error:  # The hub, safetensors and tokenizers each have errors of their own.
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise InputError(
-            f"Cannot load the model {name!r}: {cause}. "
-            "Give a Hugging Face name or a model folder. To match without a model, use --preset fast."
-        ) from error
+def _load(name: str, **where: Any) -> tuple[Any, Any]:
+    network = transformers.AutoModelForSequenceClassification.from_pretrained(
+        name, num_labels=2, ignore_mismatched_sizes=True, dtype=torch.float32, **where
+    )
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
+    if tokenizer.pad_token is None or len(tokenizer) <= len(tokenizer.all_special_tokens):
+        raise ValueError("it has no BERT-style tokenizer")
     return tokenizer, network

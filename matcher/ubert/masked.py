@@ -9,6 +9,7 @@ import transformers
 
 from matcher.arrays import Ints
 from matcher.bert.batches import training_batches
+from matcher.bert.hub import pretrained
 from matcher.bert.model import Bert
 from matcher.bert.training import Lesson
 
@@ -59,7 +60,10 @@ def masked_lesson(bert: Bert, init: str | None, corpora: Sequence[Sequence[str]]
     """The lesson trains the encoder of `bert`, under a head that is thrown away."""
     torch.manual_seed(bert.seed)
     loader = transformers.AutoModelForMaskedLM
-    model = loader.from_pretrained(init, dtype=torch.float32) if init else loader.from_config(bert.network.config)
+    if init:
+        model = pretrained(loader.from_pretrained, init, dtype=torch.float32)
+    else:
+        model = loader.from_config(bert.network.config)
     setattr(model, model.base_model_prefix, bert.network.base_model)
     model.get_output_embeddings().weight = bert.network.get_input_embeddings().weight
     model.to(bert.device)

@@ -1,4 +1,4 @@
-"""The life of the command's process: how it ends on a signal, or when its output has nowhere to go."""
+"""The life of the command's process: how it ends on a signal, without memory, or with nowhere to write."""
 
 import atexit
 import errno
@@ -12,6 +12,7 @@ import time
 from contextlib import suppress
 
 from matcher.launch import is_first
+from matcher.memory import OUT_OF_MEMORY, is_out_of_memory
 
 _STDOUT, _STDERR = 1, 2
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF)
@@ -30,8 +31,10 @@ def main() -> None:
 
     try:
         commands()
-    except OSError as error:
-        if error.errno not in _UNWRITABLE:
+    except Exception as error:
+        if is_out_of_memory(error):
+            sys.exit(f"Error: The command {OUT_OF_MEMORY}")
+        if not isinstance(error, OSError) or error.errno not in _UNWRITABLE:
             raise
         _discard(sys.stdout.fileno())  # Or Python would try again as it exits.
         cause = "stdout is closed" if error.errno == errno.EBADF else error.strerror
@@ -45,10 +48,11 @@ def shield_workers() -> None:
 
     They inherit the signal as blocked. It still arrives here, through the thread that watches for it.
     """
-    from multiprocessing import resource_tracker
+    if hasattr(signal, "pthread_sigmask"):  # Windows cannot block a signal.
+        from multiprocessing import resource_tracker
 
-    resource_tracker.ensure_running()  # Starting it later would unblock the signal.
-    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 def _stop_on_signals() -> None:
