@@ -3,7 +3,6 @@
 import csv
 import io
 import logging
-import resource
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, astuple, dataclass, fields, replace
@@ -12,12 +11,15 @@ from pathlib import Path
 
 from alignment_format import InputError, to_rdfxml
 from alignment_format.files import write_whole
-from matcher.memory import peak_mb
+from matcher.memory import own_peak_mb
+from matcher.notices import collecting_warnings
 from matcher.outputs import Outputs
 from matcher.pipeline import align
+from oaei_wrapper.answer import Answer
 from oaei_wrapper.job import Options
 from oaei_wrapper.protocol import CURVE_SUFFIXES, Protocol, curve_files, follow
 from oaei_wrapper.scoring import Score
+from oaei_wrapper.scratch import sweep_scratch
 from oaei_wrapper.track import Case
 from oaei_wrapper.worker import WorkerError, run_isolated
 
@@ -40,6 +42,7 @@ class Result:
     hits: int = 0
     predicted: int = 0
     expected: int = 0
+    warnings: tuple[str, ...] = ()
 
 
 def micro_score(results: Sequence[Result]) -> Score:
@@ -64,6 +67,7 @@ def run_track(
         [output / "results.csv", *(output / f"{case.name}{suffix}" for case in cases for suffix in suffixes)],
         [options.input_alignment, *options.background, *(file for case in cases for file in case.files)],
     )
+    sweep_scratch()
     results = []
     for case in cases:
         log.info("Task %s", case.name)
@@ -82,16 +86,17 @@ def _run_case(
     case: Case, options: Options, protocol: Protocol | None, outputs: Outputs
 ) -> tuple[Result, dict[str, bytes]]:
     """With its files by suffix. A worker can be killed at any time, so it must leave the writing to its parent."""
-    reference, result = case.reference(), Result(case.name)
-    started = time.perf_counter()
-    job = options.job(case.source, case.target, case.optional("input.rdf"), case.optional("parameters.rdf"))
-    task = job.task()
-    outputs.spare(task.imported)
-    outcome = follow(protocol, task, reference) if protocol else None
-    alignment = outcome.alignment if outcome else align(task)
-    files = {".rdf": to_rdfxml(alignment)}
-    usage = resource.getrusage(resource.RUSAGE_SELF)
-    result = replace(result, seconds=round(time.perf_counter() - started, 2), peak_mb=peak_mb(usage))
+    with collecting_warnings() as warnings:
+        reference = case.reference()
+        started = time.perf_counter()
+        job = options.job(case.source, case.target, case.optional("input.rdf"), case.optional("parameters.rdf"))
+        task = job.task()
+        outputs.spare(task.imported)
+        outcome = follow(protocol, task, reference) if protocol else None
+        alignment = outcome.alignment if outcome else align(task)
+        answer = Answer(to_rdfxml(alignment), len(alignment), tuple(warnings))
+    files = {".rdf": answer.document()}
+    result = Result(case.name, seconds=time.perf_counter() - started, peak_mb=own_peak_mb(), warnings=answer.warnings)
     if outcome:
         part = "whole reference" if protocol == "unsupervised" else "10% validation part"
         files |= curve_files(outcome, f"{case.name}: the paper's {protocol} protocol, on the {part}")
@@ -100,20 +105,24 @@ def _run_case(
             protocol=protocol,
             mapping_set=outcome.mapping_set,
             threshold=outcome.threshold,
-            test_f1=round(outcome.test_score.f1, 4),
+            test_f1=outcome.test_score.f1,
         )
     score = outcome.score if outcome else reference.score(alignment)
-    result = replace(result, **asdict(score))
-    return replace(
-        result, precision=round(score.precision, 4), recall=round(score.recall, 4), f1=round(score.f1, 4)
-    ), files
+    return replace(result, precision=score.precision, recall=score.recall, f1=score.f1, **asdict(score)), files
 
 
 def _csv(results: Sequence[Result]) -> bytes:
     table = io.StringIO()
     rows = csv.writer(table)
     rows.writerow(field.name for field in fields(Result))
-    for result in results:
-        # A spreadsheet would run a folder name that starts like a formula.
-        rows.writerow(f"'{v}" if isinstance(v, str) and v.startswith(tuple("=+-@\t\r")) else v for v in astuple(result))
-    return table.getvalue().encode()
+    rows.writerows(map(_cell, astuple(result)) for result in results)
+    return table.getvalue().encode(errors="backslashreplace")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return round(value, 4)
+    if isinstance(value, tuple):
+        value = "\n".join(value)
+    # A spreadsheet would run a text that starts like a formula.
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value

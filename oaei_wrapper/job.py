@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from alignment_format import Alignment, InputError, to_rdfxml
+from matcher.notices import collecting_warnings
 from matcher.progress import Progress, silent
 from matcher.settings import PRESETS, Settings
+from oaei_wrapper.answer import Answer
 from oaei_wrapper.parameters import read_parameters
 
 if TYPE_CHECKING:
@@ -34,11 +36,12 @@ class Options:
         options = self
         if input_alignment and not _is_blank(input_alignment):
             options = replace(options, input_alignment=input_alignment)
-        if parameters and not _is_blank(parameters):
-            asked = read_parameters(parameters)
-            settings = self.settings if asked.preset is None else self._preset(asked.preset, parameters)
-            options = replace(options, settings=settings.changed(asked.changes(settings.inputs)))
-        return Job(source, target, options)
+        with collecting_warnings() as warnings:
+            if parameters and not _is_blank(parameters):
+                asked = read_parameters(parameters)
+                settings = self.settings if asked.preset is None else self._preset(asked.preset, parameters)
+                options = replace(options, settings=settings.changed(asked.changes(settings.inputs)))
+        return Job(source, target, options, tuple(warnings))
 
     def _preset(self, name: str, origin: Path) -> Settings:
         if name in self.presets:
@@ -56,6 +59,8 @@ class Job:
     source: Path
     target: Path
     options: Options
+    warnings: tuple[str, ...] = ()
+    """From reading its parameters, which may have happened in another process."""
 
     def task(self) -> "Task":
         from matcher.task import load_task
@@ -75,8 +80,10 @@ class Job:
 
         return align(self.task())
 
-    def document(self) -> bytes:
-        return to_rdfxml(self.alignment())
+    def answer(self) -> Answer:
+        with collecting_warnings() as warnings:
+            alignment = self.alignment()
+            return Answer(to_rdfxml(alignment), len(alignment), (*self.warnings, *warnings))
 
 
 def _is_blank(path: Path) -> bool:

@@ -1,6 +1,5 @@
 """Alignments that MELT gets as a URL. They outlive their request, and are deleted a day later."""
 
-import os
 import secrets
 import tempfile
 import time
@@ -8,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from alignment_format.files import InputError, check_writable, write_whole
+from oaei_wrapper.scratch import is_own, user_id
 
 KEEP_SECONDS = 24 * 60 * 60
 _TOKEN_BYTES = 16
@@ -19,7 +19,7 @@ class Results:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._chosen = folder is not None
-        self.folder = (folder or Path(tempfile.gettempdir(), f"synomap-results-{os.getuid()}")).absolute()
+        self.folder = (folder or Path(tempfile.gettempdir(), f"synomap-results-{user_id()}")).absolute()
 
     def prepare(self) -> None:
         """Make the folder, or fail now rather than after the match."""
@@ -49,7 +49,7 @@ class Results:
 
     def _is_trusted(self) -> bool:
         """Anyone could have taken the default name first."""
-        return self._chosen or (not self.folder.is_symlink() and self.folder.stat().st_uid == os.getuid())
+        return self._chosen or is_own(self.folder)
 
     def _new_path(self) -> Path:
         return self.folder / _NAME.format(secrets.token_hex(_TOKEN_BYTES))

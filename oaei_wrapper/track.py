@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from alignment_format import InputError, read_alignment
+from matcher.notices import warn
 from oaei_wrapper.scoring import Reference
 
 
@@ -44,9 +45,14 @@ class Case:
 
 def find_cases(folder: Path) -> list[Case]:
     """The folder as one case, or the cases inside it. As in MELT, one without a reference is skipped."""
-    references = list(folder.glob("reference.rdf")) or sorted(folder.glob("*/reference.rdf"))
+    if (folder / "reference.rdf").exists():
+        return [Case(folder)]
+    references = sorted(folder.glob("*/reference.rdf"))
     if not references:
         raise InputError(
             f"{folder} holds no task. Give a folder with source.rdf, target.rdf and reference.rdf, or its parent."
         )
+    for source in sorted(folder.glob("*/source.rdf")):
+        if source.with_name("reference.rdf") not in references:
+            warn("%s has no reference.rdf, so it is skipped.", source.parent)
     return [Case(reference.parent) for reference in references]

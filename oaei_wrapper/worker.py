@@ -3,23 +3,24 @@
 import logging
 import multiprocessing
 import os
-import shutil
 import signal
 import tempfile
 import threading
 from collections.abc import Callable
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import TypeVar
 
 from tqdm import tqdm
 
 from alignment_format import InputError
-from matcher.memory import with_rare_garbage_collection
+from matcher.memory import OUT_OF_MEMORY, is_out_of_memory, with_rare_garbage_collection
+from oaei_wrapper.scratch import discard_scratch, scratch_folder
 
 T = TypeVar("T")
 
 POLL_SECONDS = 0.1
-_MORE_MEMORY = "Give it more memory, or use the preset fast."
+_KILLED = -9  # The exit status after SIGKILL, a name that Windows lacks.
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +50,7 @@ def _outcome(
     context = multiprocessing.get_context("spawn")
     reader, writer = context.Pipe(duplex=False)
     # A killed process cannot tidy up, so its temporary files go into a folder that this one removes.
-    with reader, tempfile.TemporaryDirectory(prefix="synomap-worker-") as scratch:
+    with reader, scratch_folder("worker") as scratch:
         process = context.Process(target=_work, args=(job, prepare, writer, scratch))
         with writer:
             process.start()
@@ -67,8 +68,8 @@ def _outcome(
 
 
 @with_rare_garbage_collection()
-def _work(job: Callable[[], object], prepare: Callable[[], None] | None, writer: Connection, scratch: str) -> None:
-    tempfile.tempdir = scratch
+def _work(job: Callable[[], object], prepare: Callable[[], None] | None, writer: Connection, scratch: Path) -> None:
+    tempfile.tempdir = str(scratch)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process.
     threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
     tqdm.set_lock(threading.RLock())  # Its own lock is a named semaphore, which a killed process leaves behind.
@@ -76,24 +77,25 @@ def _work(job: Callable[[], object], prepare: Callable[[], None] | None, writer:
         if prepare:
             prepare()
         writer.send(job())
-    except InputError as error:
-        writer.send(error)
-    except MemoryError:
-        writer.send(WorkerError(f"The worker ran out of memory. {_MORE_MEMORY}"))
     except Exception as error:
-        log.exception("The worker failed.")
-        writer.send(WorkerError(f"The worker failed with {type(error).__name__}: {error}"))
+        if is_out_of_memory(error):
+            writer.send(WorkerError(f"The worker {OUT_OF_MEMORY}"))
+        elif isinstance(error, InputError):
+            writer.send(error)
+        else:
+            log.exception("The worker failed.")
+            writer.send(WorkerError(f"The worker failed with {type(error).__name__}: {error}"))
 
 
-def _end_with_parent(scratch: str) -> None:
+def _end_with_parent(scratch: Path) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
-        shutil.rmtree(scratch, ignore_errors=True)
+        discard_scratch(scratch)
         os._exit(1)
 
 
 def _cause_of_death(status: int) -> str:
-    if status == -signal.SIGKILL:
-        return f"The worker was killed (SIGKILL), most likely because memory ran out. {_MORE_MEMORY}"
+    if status == _KILLED:
+        return "The worker was killed (SIGKILL), most likely because memory ran out. Give it more, or use preset fast."
     how = f"signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exit status {status}"
     return f"The worker crashed with {how}. The log may say more."

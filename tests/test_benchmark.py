@@ -33,6 +33,7 @@ def test_a_track_goes_on_past_a_failed_task(tmp_path):
     assert float(good["recall"]) == pytest.approx(len(read_alignment(tmp_path / "out/good.rdf")) / 25, abs=1e-4)
     assert int(good["peak_mb"]) > 10
     assert "failed: Cannot parse" in done.stdout
+    assert "unscored has no reference.rdf, so it is skipped" in done.stderr
 
 
 def test_covered_classes_input_and_exclusions(tmp_path):
@@ -46,6 +47,15 @@ def test_covered_classes_input_and_exclusions(tmp_path):
     synomap("benchmark", ".", "--preset", "string-match", cwd=tmp_path)
     assert [result["f1"] for result in table(tmp_path / "results/results.csv")] == ["1.0"]
     assert len(read_alignment(tmp_path / f"results/{tmp_path.name}.rdf")) == 4
+
+
+def test_scores_are_rounded_once(tmp_path):
+    for side, name in (("a", "source"), ("b", "target")):
+        ontology(tmp_path / f"{side}.ttl", {f"c{i}": f"bone {i}" for i in range(111)}).rename(tmp_path / f"{name}.rdf")
+    write_alignment(Alignment(row(f"c{i}", f"c{i}") for i in range(129)), tmp_path / "reference.rdf")
+    done = synomap("benchmark", tmp_path, "--preset", "string-match", "-o", tmp_path / "out")
+    assert done.stdout.splitlines()[1].split()[1:4] == ["1.000", "0.860", "0.925"]
+    assert table(tmp_path / "out/results.csv")[0]["recall"] == "0.8605"
 
 
 def test_the_split_is_20_10_70():

@@ -142,6 +142,29 @@ def test_broken_requests(server):
     assert_refused(server.send(request("PUT /match")), 405)
 
 
+def test_no_field_is_ignored(server):
+    assert_refused(server.send(multipart(**PAIR, input_alignment=CLINIC)), 400, "'input_alignment'", "inputAlignment.")
+    assert_refused(server.send(form(**PAIR, Parameters="")), 400, "Name it parameters.")
+    assert_refused(server.send(multipart(**PAIR, threshold="0.9")), 400, "source, target, inputAlignment, parameters")
+    assert_refused(server.send(multipart(**PAIR).replace(b"/match", b"/match?threshold=0.9", 1)), 400, "query")
+    latin = multipart(**PAIR, parameters="o_o: 1").replace(b"o_o:", "oöo:".encode("iso-8859-1"))
+    assert_refused(server.send(latin), 400, "parameters is not text in UTF-8")
+
+
+@pytest.mark.parametrize("spelling", [b"j%F6rg", b"j%C3%B6rg", b"j%25C3%25B6rg", "jörg".encode(), b"j?rg"])
+def test_a_form_may_be_in_melts_encoding_or_in_utf_8(server, allowed, spelling):
+    (allowed / "jörg").mkdir(exist_ok=True)
+    for side in "ab":
+        ontology(allowed / f"jörg/{side}.ttl", {"x": "heart"})
+    body = b"source=file:%b/%b/a.ttl&target=file:%b/%b/b.ttl" % ((quote(str(allowed)).encode(), spelling) * 2)
+    headers = {"Content-Length": str(len(body)), "Content-Type": "application/x-www-form-urlencoded"}
+    reply = server.send(request("POST /match", headers, body))
+    if b"?" in spelling:
+        assert_refused(reply, 400, "source: ", "outside ISO-8859-1")
+    else:
+        assert cells_as_melt_reads_them(local_path(reply.text).read_bytes()) == {row("x", "x").cell[:2]}
+
+
 def test_requests_past_a_limit(server):
     assert_refused(server.send(multipart(source=bytes(9 << 20), target=REGISTRY)), 413, "1 MiB", "--max-upload")
     assert_refused(server.send(request("POST /match", {"Content-Length": str(2**40)})), 413, "1 MiB", "--max-upload")

@@ -96,6 +96,25 @@ def test_stopping_ends_the_workers_and_deletes_the_uploads(server, stop):
     assert (server.process.wait(30), worker.is_running(), list(server.scratch.iterdir())) == (0, False, [])
 
 
+def test_a_new_server_removes_what_a_killed_one_left_and_nothing_else(server):
+    living, living_worker = long_match(server)
+    (mine := server.scratch / "synomap-upload-notes").mkdir()
+    (elsewhere := server.scratch / "elsewhere/files").mkdir(parents=True)
+    (server.scratch / "synomap-upload-link").symlink_to(elsewhere.parent)
+    before = set(server.scratch.iterdir())
+    with serving("--preset", "string-match", TMPDIR=str(server.scratch)) as killed:
+        connection, worker = long_match(killed)
+        killed.process.suspend()  # Or it would tidy up after its worker.
+        worker.kill()
+        killed.process.kill()
+        connection.close()
+    assert sorted(each.name.split("-")[1] for each in set(server.scratch.iterdir()) - before) == ["upload", "worker"]
+    with serving(TMPDIR=str(server.scratch)):
+        eventually(lambda: set(server.scratch.iterdir()) == before)
+    living_worker.resume()
+    assert (read_reply(living).status, mine.exists(), elsewhere.exists()) == (200, True, True)
+
+
 def test_a_result_that_cannot_be_kept_is_the_servers_fault(tmp_path):
     with serving("--preset", "string-match", "--allow-dir", CLINIC.parent, "--results-dir", tmp_path) as server:
         tmp_path.rmdir()

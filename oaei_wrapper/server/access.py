@@ -48,6 +48,11 @@ class Access:
         return download
 
     def _allowed_file(self, url: str) -> Path:
+        if "?" in url:
+            raise InputError(
+                f"{url!r} has a '?', which MELT sends for a letter outside ISO-8859-1. "
+                "Percent-encode the path, or upload the file as multipart."
+            )
         # One message for all causes, so that it tells nothing about the rest of the disk.
         refusal = InputError(
             f"{url!r} names no file in a folder that this server may read. "

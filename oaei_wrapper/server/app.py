@@ -1,19 +1,19 @@
 """The routes, and the status that each failure gets."""
 
 import logging
-import tempfile
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import flask
 from flask import Response, request
 from werkzeug.exceptions import HTTPException, InternalServerError, ServiceUnavailable
 
 from alignment_format import InputError
+from matcher.memory import is_out_of_memory
 from oaei_wrapper.job import Options
 from oaei_wrapper.results import Results
+from oaei_wrapper.scratch import scratch_folder
 from oaei_wrapper.server.access import Access
 from oaei_wrapper.server.fields import FORM, OPTIONAL, REQUIRED, naming_fields, receive
 from oaei_wrapper.server.turns import Turns
@@ -21,7 +21,9 @@ from oaei_wrapper.worker import WorkerError, run_isolated
 
 # Replies quote what the client sent, so a browser must never run them.
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; connect-src 'self'; form-action 'self'; frame-ancestors 'none'"
+    ),
     "X-Content-Type-Options": "nosniff",
 }
 _DOWNLOAD = {"Content-Disposition": "attachment; filename=alignment.rdf"}
@@ -42,6 +44,7 @@ class Service:
         app = flask.Flask(__name__, static_folder=None)
         app.get("/", endpoint="home")(lambda: flask.redirect(flask.url_for("page")))
         app.get("/match", endpoint="page")(lambda: flask.send_file("upload.html"))
+        app.get("/upload.js", endpoint="script")(lambda: flask.send_file("upload.js", "text/javascript"))
         app.get("/health", endpoint="health")(lambda: {"status": "ok", **self.turns.counts()})
         app.post("/match")(self._match)
         app.register_error_handler(Exception, _failure)
@@ -50,21 +53,22 @@ class Service:
 
     def _match(self) -> Response:
         self.access.check_origin(request.origin, request.host_url.rstrip("/"))
-        with tempfile.TemporaryDirectory(prefix="synomap-upload-") as name:
-            files = receive(request, self.access, folder := Path(name))
-            with naming_fields(files, folder):
+        with scratch_folder("upload") as folder:
+            files = receive(request, self.access, folder)
+            with naming_fields(files, folder) as named:
                 source, target = (files[each] for each in REQUIRED)
                 # What a client sent must not lead to the server's files, not even to the allowed ones.
                 was_sent = folder in (source.parent, target.parent)
                 options = replace(self.options, import_folders=() if was_sent else self.access.folders)
                 job = options.job(source, target, *map(files.get, OPTIONAL))
                 with self.turns.take(self._check_wanted):
-                    document = run_isolated(job.document, self.prepare_worker, self._check_wanted)
-        log.info("The alignment is ready: %d bytes.", len(document))
+                    answer = run_isolated(job.answer, self.prepare_worker, self._check_wanted)
+        answer = replace(answer, warnings=tuple(map(named, answer.warnings)))
+        log.info("The alignment is ready: %d mappings.", answer.mappings)
         if request.mimetype != FORM:
-            return Response(document, mimetype="application/xml", headers=_DOWNLOAD)
+            return Response(answer.document(), mimetype="application/xml", headers=_DOWNLOAD | answer.headers())
         try:
-            return Response(self.results.keep(document), mimetype="text/plain")
+            return Response(self.results.keep(answer.document()), mimetype="text/plain", headers=answer.headers())
         except InputError as error:  # It is for the operator to put right, not the client.
             raise InternalServerError(str(error)) from error
 
@@ -81,6 +85,8 @@ def _failure(error: Exception) -> Response:
         status, message, headers = error.code or 500, str(error.description), error.get_headers()
     elif isinstance(error, InputError | WorkerError):
         status, message, headers = 400 if isinstance(error, InputError) else 500, str(error), []
+    elif is_out_of_memory(error):
+        status, message, headers = 500, "The server ran out of memory. Give it more, or lower --max-requests.", []
     else:
         log.error("The request failed.", exc_info=error)
         status, message, headers = 500, f"The server failed with {type(error).__name__}: {error}", []

@@ -11,6 +11,7 @@ from waitress.server import BaseWSGIServer, create_server
 from waitress.utilities import RequestEntityTooLarge
 
 from alignment_format import InputError
+from oaei_wrapper.scratch import sweep_scratch
 from oaei_wrapper.server.app import Service
 
 MAX_CONNECTIONS = 100
@@ -72,6 +73,7 @@ def _channel_that_says(too_large: str) -> type[HTTPChannel]:
 
 
 def _sweep(service: Service) -> None:
-    service.results.sweep()
-    while not service.stopping.wait(_SWEEP_SECONDS):
+    while not service.stopping.is_set():
+        sweep_scratch()
         service.results.sweep()
+        service.stopping.wait(_SWEEP_SECONDS)

@@ -40,6 +40,8 @@ def benchmark(track: Path, output: Path, protocol: "Protocol | None", **options:
     click.echo(f"{'task':<{width}}      P      R     F1  seconds  peak MB{extra}")
     for result in results:
         click.echo(f"{result.task:<{width}}  {_row(result)}")
+    if warned := [result.task for result in results if result.warnings]:
+        click.echo(f"There were warnings for {', '.join(warned)}. {output / 'results.csv'} lists them.", err=True)
     if failed := sum(result.error is not None for result in results):
         raise click.ClickException(f"{failed} of {len(results)} tasks failed. The table gives each cause.")
     if len(results) > 1:

@@ -31,4 +31,4 @@ def melt(
     results = Results(results_dir)
     results.prepare()
     results.sweep()
-    click.echo(results.keep(job.document()))
+    click.echo(results.keep(job.answer().document()))

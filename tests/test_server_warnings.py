@@ -1,0 +1,124 @@
+"""A run's warnings reach whoever gets its result: over HTTP, on the upload page, and from `melt` and `benchmark`."""
+
+import json
+import shutil
+
+import pytest
+import rdflib
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import etree
+
+from alignment_format import Alignment, read_alignment, to_rdfxml, write_alignment
+from alignment_format.files import local_path
+from benchmarks.serving.harness import form, multipart, serving
+from oaei_wrapper.answer import MAX_HEADER_CHARACTERS, Answer
+from tests.support import CLINIC, REGISTRY, cells_as_melt_reads_them, ontology, row, synomap, turtle
+from tests.test_benchmark import table
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    turtle(folder / "de.ttl", ':x a owl:Class ; rdfs:label "Hund"@de .')
+    turtle(folder / "fr.ttl", ':x a owl:Class ; rdfs:label "chien"@fr .')
+    turtle(folder / "a.ttl", ':o a owl:Ontology ; owl:imports <lost.ttl> . :x a owl:Class ; rdfs:label "heart" .')
+    ontology(folder / "b.ttl", {"x": "heart"})
+    return folder
+
+
+@pytest.fixture(scope="module")
+def server(folder):
+    with serving("--preset", "fast", "--allow-dir", folder) as running:
+        yield running
+
+
+def warnings_in(document):
+    comments = etree.fromstring(document).xpath("/comment()")
+    return [json.loads(comment.text.removeprefix(" Warning:")) for comment in comments]
+
+
+@given(st.lists(st.text() | st.text('-<>!?\r\n\0\uffff\\"') | st.just("x" * 900), max_size=5))
+def test_any_warnings_stay_text_and_the_header_stays_small(warnings):
+    answer = Answer(to_rdfxml(Alignment([row("x", "x")])), 1, tuple(warnings))
+    assert warnings_in(answer.document()) == warnings
+    assert cells_as_melt_reads_them(answer.document()) == {row("x", "x").cell[:2]}
+    header = answer.headers().get("Synomap-Warnings", "[]")
+    assert (header.isascii(), header.isprintable(), len(header) <= MAX_HEADER_CHARACTERS) == (True, True, True)
+    if (shown := json.loads(header)) != warnings:
+        assert shown == [*warnings[: len(shown) - 1], f"The alignment has {len(warnings) - len(shown) + 1} more."]
+
+
+@pytest.mark.parametrize("encode", [multipart, form])
+def test_a_reply_has_the_warnings_in_its_document_and_a_header(server, folder, tmp_path, encode):
+    reply = server.send(encode(source=folder / "a.ttl", target=folder / "b.ttl"))
+    document = local_path(reply.text).read_bytes() if encode is form else reply.body
+    (warning,) = warnings_in(document)
+    assert (json.loads(reply.headers["Synomap-Warnings"]), reply.headers["Synomap-Mappings"]) == ([warning], "1")
+    if encode is form:
+        assert warning.startswith(f"source ({folder}/a.ttl): left out the import")
+    else:
+        assert warning.startswith("source: left out the import 'lost.ttl'.")
+    assert str(server.scratch) not in warning
+    (tmp_path / "saved.rdf").write_bytes(document)
+    assert read_alignment(tmp_path / "saved.rdf").cells == {row("x", "x").cell}
+    assert len(rdflib.Graph().parse(data=document, format="xml")) > 5
+
+
+def test_a_run_without_warnings_has_no_such_header(server):
+    assert server.send(multipart(source=CLINIC, target=REGISTRY)).headers["Synomap-Warnings"] is None
+
+
+def test_melts_result_has_the_warnings(folder, tmp_path):
+    done = synomap("melt", folder / "de.ttl", folder / "fr.ttl", "--preset", "fast", "--results-dir", tmp_path)
+    (warning,) = warnings_in(local_path(done.stdout.strip()).read_bytes())
+    assert ("Use --preset default" in warning, warning in done.stderr) == (True, True)
+
+
+def test_a_benchmark_keeps_its_workers_warnings(folder, tmp_path):
+    shutil.copy(folder / "de.ttl", tmp_path / "source.rdf")
+    shutil.copy(folder / "fr.ttl", tmp_path / "target.rdf")
+    write_alignment(Alignment([row("x", "x")]), tmp_path / "reference.rdf")
+    done = synomap("benchmark", tmp_path, "--preset", "fast", "-o", tmp_path / "out")
+    (warning,) = warnings_in((tmp_path / f"out/{tmp_path.name}.rdf").read_bytes())
+    assert ("cannot translate" in warning, warning in done.stderr) == (True, True)
+    assert table(tmp_path / "out/results.csv")[0]["warnings"] == warning
+    assert f"There were warnings for {tmp_path.name}." in done.stderr.splitlines()[-1]
+
+
+@pytest.fixture
+def page(browser, server):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"http://127.0.0.1:{server.port}/")
+        yield page
+
+
+def submit(page, source, target):
+    """What the page says once the match is over."""
+    page.set_input_files("[name=source]", source)
+    page.set_input_files("[name=target]", target)
+    page.click("button")
+    page.wait_for_selector("button:enabled")
+    return page.inner_text("#outcome"), page.locator("#warnings li").all_inner_texts()
+
+
+def test_the_upload_page_explains_an_empty_alignment_and_saves_none_unasked(page, folder):
+    downloads = []
+    page.on("download", lambda download: downloads.append(download))
+    for source, target, cause in [("de", "fr", "Use --preset default"), ("b", "b", "the same IRI on both sides")]:
+        outcome, (warning,) = submit(page, folder / f"{source}.ttl", folder / f"{target}.ttl")
+        assert (outcome, cause in warning, page.is_visible("#download")) == ("Found no mappings.", True, True)
+    assert downloads == []
+
+
+def test_the_upload_page_saves_the_alignment_and_shows_its_warnings(page, folder):
+    with page.expect_download() as download:
+        outcome, (warning,) = submit(page, folder / "a.ttl", folder / "b.ttl")
+    assert (outcome, download.value.suggested_filename) == ("Found 1 mapping.", "alignment.rdf")
+    assert warning.startswith("Warning: source: left out the import")
+    assert cells_as_melt_reads_them(download.value.path().read_bytes()) == {row("x", "x").cell[:2]}
+    page.fill("[name=parameters]", "preset: <b>slow</b>")
+    outcome, warnings = submit(page, folder / "a.ttl", folder / "b.ttl")
+    assert ("the preset '<b>slow</b>' is not offered" in outcome, warnings) == (True, [])
+    assert not page.is_visible("#download")

@@ -1,0 +1,107 @@
+"""The commands on a system that lacks Unix's calls, or memory, or the newest torch."""
+
+import csv
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from alignment_format import read_alignment
+from alignment_format.files import local_path
+from benchmarks.serving.harness import form, multipart, serving
+from matcher.bert.hardware import pick_dtype
+from matcher.memory import is_out_of_memory
+from oaei_wrapper.worker import WorkerError, run_isolated
+from tests.support import CLINIC, REFERENCE, REGISTRY, ROOT, cells_as_melt_reads_them, synomap
+from tests.test_benchmark import example_case
+
+FAST = (CLINIC, REGISTRY, "--preset", "fast")
+
+
+@pytest.fixture
+def without_unix(monkeypatch, tmp_path):
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT / "tests/without_unix"), str(ROOT)]))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("code", ["import resource", "import os; os.getuid", "from signal import SIGKILL"])
+def test_the_unix_names_are_hidden(without_unix, code):
+    command = [sys.executable, "-c", f"exec({code!r}, {{'__name__': 'matcher.any'}})"]
+    assert subprocess.run(command, capture_output=True, check=False).returncode == 1
+
+
+def test_commands_need_no_unix_call(without_unix, tmp_path, tiny_bert):
+    pair = next(iter(read_alignment(REFERENCE)))
+    (tmp_path / "pools.tsv").write_text(f"SrcEntity\tTgtCandidates\n{pair.source}\t{[pair.target]}\n")
+    outputs = ("-o", "a.rdf", "--report", "a.html", "--export", "a.sssom.tsv", "--work-dir", "work")
+    for command in [
+        ("match", CLINIC, REGISTRY, "--model", tiny_bert, "--max-steps", "2", *outputs),
+        ("evaluate", "a.rdf", REFERENCE),
+        ("repair", CLINIC, REGISTRY, "a.rdf", "-o", "b.rdf"),
+        ("rank", *FAST, "pools.tsv", "-o", "ranked.tsv"),
+        ("benchmark", example_case(tmp_path / "case"), "--preset", "fast"),
+        ("explain", *FAST, pair.source, pair.target),
+        ("melt", *FAST),
+    ]:
+        done = synomap(*command)
+        assert done.returncode == 0, done.stderr
+    assert read_alignment(local_path(done.stdout.strip())) == read_alignment(tmp_path / "results/case.rdf")
+    (result,) = csv.DictReader((tmp_path / "results/results.csv").read_text().splitlines())
+    assert int(result["peak_mb"]) > 10
+
+
+def test_the_server_needs_no_unix_call(without_unix):
+    with serving("--preset", "string-match", "--allow-dir", CLINIC.parent) as server:
+        uploaded, named = (server.send(encode(source=CLINIC, target=REGISTRY)) for encode in (multipart, form))
+        assert local_path(named.text).read_bytes() == uploaded.body
+    assert len(cells_as_melt_reads_them(uploaded.body)) >= 10
+
+
+def test_a_torch_that_cannot_describe_the_cpu_gets_full_precision(monkeypatch):
+    monkeypatch.delattr(torch.cpu, "get_capabilities", raising=False)
+    assert pick_dtype("auto", torch.device("cpu")) == torch.float32
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "allocation", "arguments"),
+    [
+        ("os", "fsync", "bytearray(2**60)", ("match", *FAST, "-o", "out.rdf")),
+        ("numpy", "argsort", "numpy.empty(2**60, bool)", ("melt", *FAST, "--results-dir", ".")),
+        ("lxml.etree", "XMLPullParser", "bytearray(2**60)", ("evaluate", REFERENCE, REFERENCE)),
+        ("torch", "manual_seed", "torch.empty(2**58)", ("match", CLINIC, REGISTRY, "--preset", "paper")),
+    ],
+)
+def test_a_lack_of_memory_gives_one_message(tmp_path, module, name, allocation, arguments):
+    code = f"import {module}, synomap.cli; {module}.{name} = lambda *_, **__: {allocation}; synomap.cli.main()"
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    done = subprocess.run(
+        [sys.executable, "-c", code, *arguments], capture_output=True, text=True, cwd=tmp_path, env=environment
+    )
+    assert (done.returncode, "Traceback" in done.stderr, list(tmp_path.iterdir())) == (1, False, [])
+    assert done.stderr.splitlines()[-1].startswith("Error: The command ran out of memory. Give it more")
+
+
+def allocate_too_much():
+    torch.empty(2**58)
+
+
+def test_a_worker_whose_torch_lacks_memory_logs_no_traceback(capfd):
+    with pytest.raises(WorkerError, match="The worker ran out of memory"):
+        run_isolated(allocate_too_much)
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    ("error", "expected"),
+    [
+        (torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB."), True),
+        (RuntimeError("MPS backend out of memory (MPS allocated: 9.00 GB)"), True),
+        (RuntimeError("shape '[2]' is invalid for input of size 3"), False),
+        (ValueError("Cannot read out of memory.owl"), False),
+    ],
+)
+def test_only_a_lack_of_memory_is_called_one(error, expected):
+    assert is_out_of_memory(error) == expected
