@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
@@ -20,6 +21,7 @@ T = TypeVar("T")
 
 # A process that dies closes its connections, which is noticed at once. These are for one that falls silent.
 _AT_WORK, _IDLE = timedelta(minutes=30), timedelta(days=7)
+_STDOUT = 1
 
 _joined = ContextVar("joined", default=False)
 
@@ -62,7 +64,21 @@ def alone() -> Iterator[None]:
         _joined.reset(token)
 
 
+@contextmanager
+def _without_stdout() -> Iterator[None]:
+    """For native code. torch 2.10's gloo announces each connection on stdout, where the alignment may go."""
+    saved = os.dup(_STDOUT)
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), _STDOUT)
+    try:
+        yield
+    finally:
+        os.dup2(saved, _STDOUT)
+        os.close(saved)
+
+
 @cache
+@_without_stdout()
 def _groups() -> tuple[Any, Any]:
     """One for work and one for waiting, both on the CPU. They last until exit, so that a script can match twice."""
     if not distributed.is_initialized():

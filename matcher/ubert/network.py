@@ -34,7 +34,7 @@ def new_bert(terms: Sequence[str], passages: Sequence[str], settings: Pretrainin
 
 
 def train_tokenizer(texts: list[str], size: int) -> Any:
-    learner = transformers.BertTokenizer().backend_tokenizer
+    learner = transformers.BertTokenizer(do_lower_case=True).backend_tokenizer  # Not every version's default.
     # The trainer numbers letters in the order of a hash table and breaks ties by number. Given in order, they make
     # the vocabulary the same in every run and every process. ASCII is always there, for terms met later.
     written = "".join(sorted({*"".join(texts), *string.printable}))
@@ -44,7 +44,8 @@ def train_tokenizer(texts: list[str], size: int) -> Any:
         vocab_size=size, min_frequency=2, special_tokens=[*_SPECIAL, *letters, *inner], show_progress=False
     )
     learner.train_from_iterator(texts, trainer)
-    return transformers.BertTokenizer(vocab=learner.get_vocab(with_added_tokens=False), model_max_length=_POSITIONS)
+    vocabulary = learner.get_vocab(with_added_tokens=False)
+    return transformers.BertTokenizer(vocab=vocabulary, do_lower_case=True, model_max_length=_POSITIONS)
 
 
 @torch.no_grad()
