@@ -38,7 +38,7 @@ def options(request, tiny_bert):
     return {"preset": request.param, "model": tiny_bert}
 
 
-@pytest.mark.parametrize(("name", "floor"), [("anatomy", 0.909), ("fma-nci", 0.939)])
+@pytest.mark.parametrize(("name", "floor"), [("anatomy", 0.929), ("fma-nci", 0.941)])
 def test_fast_keeps_its_floor_and_its_confidences_are_probabilities(bio, name, floor):
     case = Case(bio / name)
     found, reference = synomap.match(case.source, case.target, preset="fast"), case.reference()
@@ -52,7 +52,7 @@ def test_fast_keeps_its_floor_and_its_confidences_are_probabilities(bio, name, f
 def test_default_keeps_its_floor_on_anatomy(bio):
     case = Case(bio / "anatomy")
     found = synomap.match(case.source, case.target)
-    assert case.reference().score(found).f1 >= 0.92
+    assert case.reference().score(found).f1 >= 0.926
     assert sum("bert" in c.scores for c in found) > 20
 
 

@@ -233,10 +233,26 @@ def test_benchmark_prints_the_micro_average(tmp_path):
     assert done.stdout.splitlines()[-1].split() == ["micro", "0.500", "1.000", "0.667"]
 
 
-def test_default_reaches_the_floor_on_conference(shared):
-    track = "conference"
+@pytest.mark.parametrize(
+    ("name", "floor"),
+    [
+        ("doid-ordo", 0.876),
+        ("ehdaa2-emapa", 0.841),
+        ("fma-snomed", 0.907),
+        ("fma-snomed-plus", 0.925),
+        ("ncit-doid", 0.926),
+    ],
+)
+def test_fast_reaches_the_floor(bio, name, floor):
+    """test_cascade.py has anatomy and fma-nci."""
+    (case,) = find_cases(bio / name)
+    assert case.reference().score(api.match(case.source, case.target, preset="fast")).f1 >= floor
+
+
+@pytest.mark.parametrize(("track", "floor"), [("conference", 0.68), ("dh", 0.60), ("multifarm", 0.42)])
+def test_default_reaches_the_floor(shared, track, floor):
     unpacked = subprocess.run(["bash", shared / "tools/unpack.sh", track], capture_output=True, text=True, check=True)
     cases = find_cases(Path(unpacked.stdout.strip(), track))
     scores = [case.reference().score(api.match(case.source, case.target)) for case in cases]
     micro = Score(*(sum(getattr(each, name) for each in scores) for name in ("hits", "predicted", "expected")))
-    assert micro.f1 >= 0.68
+    assert micro.f1 >= floor
