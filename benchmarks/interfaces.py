@@ -17,7 +17,6 @@ from alignment_format import read_alignment
 from benchmarks.measuring import SYNOMAP, cost_of
 from benchmarks.serving.harness import multipart, serving
 from matcher.ontology import read_ontology
-from matcher.output import name_of
 from matcher.settings import PRESETS, Bert, Labels
 
 _EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -71,7 +70,7 @@ def rows(source: Path, target: Path, reference: Path, folder: Path) -> Iterator[
 def _write_inputs(source: Path, target: Path, reference: Path, folder: Path) -> tuple[str, Path, Path, Path]:
     """An entity to explain, and for each cell of the reference a pool to rank and a pair of names. Then a task."""
     left, right = (read_ontology(each, Labels()) for each in (source, target))
-    names = {iri: name_of(own) for each in (left, right) for iri, own in zip(each.entities, each.labels, strict=True)}
+    names = {iri: each.name(i) for each in (left, right) for i, iri in enumerate(each.entities)}
     cells = [c for c in read_alignment(reference) if c.source in names and c.target in names]
     draw, pools, pairs, task = random.Random(0), folder / "pools.tsv", folder / "pairs.tsv", folder / "task"
     lines = (

@@ -9,7 +9,6 @@ import numpy as np
 from matcher.arrays import Floats, Ints, Mask, first_in_group, logit
 from matcher.decisions import is_decision, is_rejection
 from matcher.ontology.names import local_name
-from matcher.output import name_of
 from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys, places_of, split_keys
 from matcher.run import Run
 
@@ -165,8 +164,7 @@ class Explanation:
         return f"{subject} puts {self.name(conflict.unsatisfiable)} under {under}."
 
     def label(self, entity: int) -> str:
-        classes = self.run.task.classes
-        return name_of(classes.labels[entity], classes.entities[entity])
+        return self.run.task.classes.name(entity)
 
     def has_namesake(self, entity: int) -> bool:
         """Whether another entity of its ontology is shown under the same name, in whatever case."""
@@ -184,7 +182,7 @@ class Explanation:
     @cached_property
     def _name_counts(self) -> list[Counter[str]]:
         sides = self.run.task.source, self.run.task.target
-        return [Counter(map(str.casefold, map(name_of, each.labels, each.entities))) for each in sides]
+        return [Counter(map(str.casefold, map(each.name, range(len(each))))) for each in sides]
 
     def pair_name(self, place: int) -> str:
         return " = ".join(map(self.name, self._ends(place)))

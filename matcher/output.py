@@ -1,8 +1,6 @@
 """From selected pairs to the alignment that the user gets."""
 
 import math
-import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -12,8 +10,7 @@ from alignment_format import Alignment, Correspondence
 from alignment_format.model import TOOL
 from alignment_format.slots import CHECKSUM
 from matcher.decisions import checksum, claims_nothing, is_decision, is_hint, notes, remarks
-from matcher.ontology import Label, LabelKind
-from matcher.ontology.names import local_name
+from matcher.ontology import Ontology
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.progress import blocks
 from matcher.run import Run, Trace
@@ -55,8 +52,8 @@ def proposals(run: Run, pairs: Pairs) -> list[Correspondence]:
 
 
 def _proposals(run: Run, pairs: Pairs, noted: Mapping[tuple[str, str], Mapping[str, str]]) -> list[Correspondence]:
-    iris, labels = run.task.classes.entities, run.task.classes.labels
-    stages = [name for name in pairs.scores if name != CONFIDENCE]
+    iris, name = run.task.classes.entities, run.task.classes.name
+    stages = [stage for stage in pairs.scores if stage != CONFIDENCE]
     table = np.column_stack([pairs[name] for name in (CONFIDENCE, *stages)]).astype(np.float64).round(_DIGITS).tolist()
     return [
         Correspondence(
@@ -66,7 +63,7 @@ def _proposals(run: Run, pairs: Pairs, noted: Mapping[tuple[str, str], Mapping[s
             scores={name: score for name, score in zip(stages, scores, strict=True) if not math.isnan(score)},
             tool=TOOL,
             matched=matched,
-            names=(name_of(labels[source]), name_of(labels[target])),
+            names=(name(source), name(target)),
             columns={**noted.get((iris[source], iris[target]), {}), CHECKSUM: checksum(iris[source], iris[target])},
         )
         for source, target, (confidence, *scores), matched in zip(
@@ -81,34 +78,13 @@ def taken_over(task: Task) -> dict[tuple[str, str], Correspondence]:
     return {row.cell[:2]: row for row in sorted(rows, key=lambda row: bool(remarks(row)))}
 
 
-def name_of(labels: tuple[Label, ...], iri: str = "") -> str:
-    """The label to show: a preferred one, in English or in no language if there is one.
-
-    Some ontologies give every synonym as a preferred label. Then it is the one that the IRI spells, or else the one
-    whose words the others repeat most: "Islets of Langerhans", not "B9 ENDOCRINE PANCREAS".
-    """
-    texts = [each.text for each in labels if each.kind == LabelKind.PREFERRED and each.language[:2] in ("", "en")]
-    if len(texts) < 2:
-        return texts[0] if texts else labels[0].text if labels else ""
-    spelled, *worded = (re.findall(r"[^\W_]+", text.casefold()) for text in (local_name(iri), *texts))
-    uses = Counter(word for words in worded for word in set(words))
-
-    def merit(i: int) -> tuple[bool, float, bool]:
-        words = worded[i]
-        is_spelled = bool(spelled) and "".join(words) == "".join(spelled)
-        return is_spelled, sum(uses[word] for word in words) / max(len(words), 1), not texts[i].isupper()
-
-    return texts[max(range(len(texts)), key=merit)]
-
-
 def with_current_names(task: Task, rows: Iterable[Correspondence]) -> list[Correspondence]:
     """Rows of the input alignment, named as the ontologies now have it. What has vanished keeps its old name."""
-    if not (rows := list(rows)):
-        return []
-    left, right = (dict(zip(each.entities, each.labels, strict=True)) for each in (task.source, task.target))
+
+    def name(ontology: Ontology, iri: str) -> str:
+        return ontology.name(ontology.numbers[iri]) if iri in ontology.numbers else ""
+
     return [
-        replace(
-            c, names=(name_of(left.get(c.source, ())) or c.names[0], name_of(right.get(c.target, ())) or c.names[1])
-        )
+        replace(c, names=(name(task.source, c.source) or c.names[0], name(task.target, c.target) or c.names[1]))
         for c in rows
     ]

@@ -11,7 +11,7 @@ from alignment_format.sssom import prefixes_for
 from matcher.explanation import Explanation
 from matcher.ontology import Kind
 from matcher.ontology.labels import lower_case
-from matcher.output import name_of, with_header
+from matcher.output import with_header
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.pipeline import traced_run
 from matcher.task import Task
@@ -52,7 +52,7 @@ class _Directory:
         return entity < len(self.task.source)
 
     def title(self, entity: int) -> str:
-        return f"{self.curies[entity]} {name_of(self.labels[entity])}".rstrip()
+        return f"{self.curies[entity]} {self.task.classes.name(entity)}".rstrip()
 
 
 def account(task: Task, name: str, other: str | None) -> Iterator[str]:

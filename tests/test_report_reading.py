@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from benchmarks.report import large_run
 from matcher.explanation import Explanation
 from matcher.ontology import Label, LabelKind
-from matcher.output import name_of
+from matcher.ontology.model import name_of
 from matcher.pairs import Conflict
 from synomap.report import to_html
 from tests.pages import ARABIC, READING_ORDER, arabic, find, press, ribs, search

@@ -1,8 +1,11 @@
 """What matching needs to know of an ontology. Entities are integers: their places in `entities`."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from matcher.arrays import Ints, Mask, Sparse, incidence
+from matcher.ontology.names import local_name
 from matcher.ontology.statements import Axioms
 
 
@@ -99,15 +103,44 @@ class Ontology:
     def __len__(self) -> int:
         return len(self.entities)
 
+    @cached_property
+    def numbers(self) -> Mapping[str, int]:
+        """Each entity's number, by its IRI."""
+        return {iri: i for i, iri in enumerate(self.entities)}
+
     @property
     def is_property(self) -> Mask:
         found: Mask = (self.kinds != Kind.CLASS) & (self.kinds != Kind.INDIVIDUAL)
         return found
 
+    def name(self, entity: int) -> str:
+        """The label to show for an entity, which is empty if it has none."""
+        return name_of(self.labels[entity], self.entities[entity])
+
     def graph(self, *edges: Ints) -> Sparse:
         """The adjacency matrix of some lists of edges."""
         rows = np.concatenate(edges)
         return incidence(rows[:, 0], rows[:, 1], (len(self), len(self)))
+
+
+def name_of(labels: tuple[Label, ...], iri: str) -> str:
+    """The label to show: a preferred one, in English or in no language if there is one.
+
+    Some ontologies give every synonym as a preferred label. Then it is the one that the IRI spells, or else the one
+    whose words the others repeat most: "Islets of Langerhans", not "B9 ENDOCRINE PANCREAS".
+    """
+    texts = [each.text for each in labels if each.kind == LabelKind.PREFERRED and each.language[:2] in ("", "en")]
+    if len(texts) < 2:
+        return texts[0] if texts else labels[0].text if labels else ""
+    spelled, *worded = (re.findall(r"[^\W_]+", text.casefold()) for text in (local_name(iri), *texts))
+    uses = Counter(word for words in worded for word in set(words))
+
+    def merit(i: int) -> tuple[bool, float, bool]:
+        words = worded[i]
+        is_spelled = bool(spelled) and "".join(words) == "".join(spelled)
+        return is_spelled, sum(uses[word] for word in words) / max(len(words), 1), not texts[i].isupper()
+
+    return texts[max(range(len(texts)), key=merit)]
 
 
 def join(ontologies: Sequence[Ontology]) -> Ontology:

@@ -8,7 +8,6 @@ from matcher.arrays import Sparse
 from matcher.ontology import Ontology
 from matcher.ontology.model import join
 from matcher.ontology.statements import Axioms
-from matcher.output import name_of
 from matcher.pairs import Conflict
 from matcher.progress import Progress, silent
 from matcher.repair.diagnosis import Claim, Diagnosis, Reason
@@ -60,7 +59,7 @@ class Inputs:
 
     def _name(self, iri: str) -> str:
         entity = self._number(iri)
-        return f"“{(entity >= 0 and name_of(self._both.labels[entity])) or iri}”"
+        return f"“{(entity >= 0 and self._both.name(entity)) or iri}”"
 
     @cached_property
     def _hierarchy(self) -> Sparse:
