@@ -9,8 +9,8 @@ from dataclasses import asdict, astuple, dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
-from alignment_format import InputError, to_rdfxml
-from alignment_format.files import write_whole
+from alignment_format import Alignment, Correspondence, InputError, to_rdfxml
+from alignment_format.files import write_together, write_whole
 from matcher.memory import own_peak_mb
 from matcher.notices import collecting_warnings
 from matcher.outputs import Outputs
@@ -63,18 +63,17 @@ def run_track(
     except OSError as error:
         raise InputError(f"Cannot make the folder {output}: {error.strerror}. Choose another with -o.") from error
     suffixes = [".rdf", *(CURVE_SUFFIXES if protocol else ())]
-    outputs = Outputs(
-        [output / "results.csv", *(output / f"{case.name}{suffix}" for case in cases for suffix in suffixes)],
-        [options.input_alignment, *options.background, *(file for case in cases for file in case.files)],
-    )
+    inputs = [*options.input_alignments, *options.background, *(file for case in cases for file in case.files)]
+    table = Outputs([output / "results.csv"], inputs)
+    table.spare_decisions()
+    own = [Outputs((output / f"{case.name}{suffix}" for suffix in suffixes), inputs) for case in cases]
     sweep_scratch()
     results = []
-    for case in cases:
+    for case, outputs in zip(cases, own, strict=True):
         log.info("Task %s", case.name)
         try:
             result, files = run_isolated(partial(_run_case, case, options, protocol, outputs), prepare)
-            for suffix, content in files.items():
-                write_whole(output / f"{case.name}{suffix}", content)
+            write_together([(output / f"{case.name}{suffix}", content) for suffix, content in files.items()])
             results.append(result)
         except (InputError, WorkerError) as error:  # One bad task must not cost the others' results.
             results.append(Result(case.name, error=str(error)))
@@ -92,6 +91,8 @@ def _run_case(
         job = options.job(case.source, case.target, case.optional("input.rdf"), case.optional("parameters.rdf"))
         task = job.task()
         outputs.spare(task.imported)
+        # An earlier result may hold the mappings that a protocol took from the reference.
+        outputs.spare_decisions([task.known.given, Alignment(Correspondence(*cell) for cell in reference.expected)])
         outcome = follow(protocol, task, reference) if protocol else None
         alignment = outcome.alignment if outcome else align(task)
         answer = Answer(to_rdfxml(alignment), len(alignment), tuple(warnings))

@@ -21,7 +21,7 @@ class Options:
     """How the operator wants matches run, whichever pair of ontologies comes."""
 
     settings: Settings
-    input_alignment: Path | None = None
+    input_alignments: tuple[Path, ...] = ()
     background: tuple[Path, ...] = ()
     progress: Progress = silent
     presets: Mapping[str, Callable[[], Settings]] = field(default_factory=dict)
@@ -34,10 +34,10 @@ class Options:
     ) -> "Job":
         """A pair's own input alignment and parameters take the place of the operator's, unless they are empty."""
         options = self
-        if input_alignment and not _is_blank(input_alignment):
-            options = replace(options, input_alignment=input_alignment)
+        if input_alignment and not is_blank(input_alignment):
+            options = replace(options, input_alignments=(input_alignment,))
         with collecting_warnings() as warnings:
-            if parameters and not _is_blank(parameters):
+            if parameters and not is_blank(parameters):
                 asked = read_parameters(parameters)
                 settings = self.settings if asked.preset is None else self._preset(asked.preset, parameters)
                 options = replace(options, settings=settings.changed(asked.changes(settings.inputs)))
@@ -69,7 +69,7 @@ class Job:
             self.source,
             self.target,
             self.options.settings,
-            input_alignment=self.options.input_alignment,
+            input_alignment=self.options.input_alignments,
             background=self.options.background,
             progress=self.options.progress,
             import_folders=self.options.import_folders,
@@ -86,7 +86,7 @@ class Job:
             return Answer(to_rdfxml(alignment), len(alignment), (*self.warnings, *warnings))
 
 
-def _is_blank(path: Path) -> bool:
+def is_blank(path: Path) -> bool:
     """A file that cannot be read is not blank: its reader will say what is wrong."""
     try:
         return path.is_file() and path.stat().st_size < 1024 and not path.read_text("utf-8-sig").strip()

@@ -16,7 +16,7 @@ from synomap.cli.options import match_options, results_option, standing_options
 @results_option
 @match_options
 def melt(
-    source: str, target: str, input_alignment: str | None, parameters: str | None, results_dir: Path | None, **rest: Any
+    source: str, target: str, input_alignment: list[str], parameters: str | None, results_dir: Path | None, **rest: Any
 ) -> None:
     """Match for MELT's command-line wrapper: take file: URLs, and print the result's.
 
@@ -24,10 +24,13 @@ def melt(
     The template to give MELT:
     synomap melt ${source} ${target} $[--input-alignment ${inputAlignment}] $[--parameters ${parameters}]
     """
+    from oaei_wrapper.job import is_blank
     from oaei_wrapper.results import Results
 
-    optional = (local_path(url) if url else None for url in (input_alignment, parameters))
-    job = standing_options(input_alignment=None, **rest).job(local_path(source), local_path(target), *optional)
+    # MELT may send an empty file for no alignment.
+    given = [url for url in input_alignment if url and not is_blank(local_path(url))]
+    options = standing_options(input_alignment=given, **rest)
+    job = options.job(local_path(source), local_path(target), parameters=local_path(parameters) if parameters else None)
     results = Results(results_dir)
     results.prepare()
     results.sweep()

@@ -52,14 +52,18 @@ def match_options(command: Command) -> Command:
 
 
 def standing_options(
-    preset: str, input_alignment: str | None, background: tuple[str, ...], offered: Iterable[str] = PRESETS, **rest: Any
+    preset: str,
+    input_alignment: Iterable[str],
+    background: Iterable[str],
+    offered: Iterable[str] = PRESETS,
+    **rest: Any,
 ) -> "Options":
     """The options as they are held for matches that MELT defines, whose parameters may pick an `offered` preset."""
     from oaei_wrapper.job import Options
 
     return Options(
         choose_settings(preset, **rest),
-        local_path(input_alignment) if input_alignment else None,
+        tuple(map(local_path, filter(None, input_alignment))),
         tuple(map(local_path, background)),
         progress_bar,
         {name: partial(choose_settings, name, **rest) for name in offered},

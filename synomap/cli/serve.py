@@ -70,7 +70,7 @@ def serve(
     # The operator's own mistakes should stop the start, not fail each request.
     if options.settings.inputs.fetch_imports:
         raise InputError("The server never fetches imports, as clients choose them. Leave out --fetch-imports.")
-    for path in filter(None, (options.input_alignment, *options.background)):
+    for path in (*options.input_alignments, *options.background):
         with open_input(path):
             pass
     results = Results(results_dir)
