@@ -14,9 +14,9 @@ import pyowl_core as owl
 from lxml import etree
 
 from alignment_format import Alignment, Correspondence, read_alignment
-from matcher.memory import with_rare_garbage_collection
-from matcher.output import alignment_of, to_alignment
+from matcher.curation.alignment import alignment_of, to_alignment
 from matcher.pipeline import STAGES, traced_run
+from matcher.runtime.memory import with_rare_garbage_collection
 from matcher.settings import load_settings
 from matcher.task import load_task
 from oaei_wrapper.track import Case, find_cases

@@ -10,11 +10,11 @@ import click
 import numpy as np
 
 from alignment_format import Alignment, read_alignment, write_alignment
-from matcher.explanation import Explanation
-from matcher.known import known_mappings
-from matcher.output import alignment_of, with_header
+from matcher.curation.alignment import alignment_of, with_header
+from matcher.curation.explanation import Explanation
+from matcher.curation.export import review_rows
+from matcher.known.mappings import known_mappings
 from matcher.pipeline import align, traced_run
-from matcher.review import review_rows
 from matcher.settings import load_settings
 from matcher.task import load_task
 from oaei_wrapper.scoring import Reference, Score

@@ -13,12 +13,12 @@ from scipy.optimize import minimize
 from scipy.sparse.csgraph import breadth_first_order
 
 from benchmarks.quality import without
-from matcher.arrays import Floats, Mask
+from matcher.decision.fixed_weights import RIVALRY, WEIGHTS, features, fixed_weights, rivalry
+from matcher.features.vetoes import is_vetoed
 from matcher.ontology import Ontology
 from matcher.pairs import Pairs
 from matcher.pipeline import STAGES
-from matcher.scoring.fixed_weights import RIVALRY, WEIGHTS, features, fixed_weights, rivalry
-from matcher.scoring.vetoes import is_vetoed
+from matcher.runtime.arrays import Floats, Mask
 from matcher.settings import load_settings
 from matcher.task import Task, load_task
 from oaei_wrapper.track import Case

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import click
 
-from matcher.memory import peak_mb
+from matcher.runtime.memory import peak_mb
 
 SYNOMAP = (sys.executable, "-m", "synomap")
 

@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 from alignment_format import Alignment, Correspondence, read_alignment
-from matcher.known import known_mappings
+from matcher.known.mappings import known_mappings
 from matcher.ontology import Ontology
 from matcher.pipeline import align
 from matcher.settings import load_settings

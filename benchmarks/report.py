@@ -12,12 +12,12 @@ import click
 import numpy as np
 import psutil
 
-from matcher.explanation import Explanation
+from matcher.curation.explanation import Explanation
+from matcher.decision.combiner import EVIDENCE
+from matcher.decision.threshold import threshold
 from matcher.ontology import Label, LabelKind, Ontology
 from matcher.pairs import Pairs
-from matcher.refinement.threshold import threshold
-from matcher.run import Run, Trace
-from matcher.scoring.combiner import EVIDENCE
+from matcher.run.result import Run, Trace
 from matcher.settings import PRESETS
 from matcher.task import Task
 from synomap.report import to_html

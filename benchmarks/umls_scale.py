@@ -13,8 +13,8 @@ from pathlib import Path
 
 import click
 
-from matcher.memory import peak_mb
 from matcher.ontology import read_ontology
+from matcher.runtime.memory import peak_mb
 
 
 def atoms(ontology: Path) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from alignment_format.files import InputError
-from matcher.arrays import Floats, Ints, Mask
+from matcher.runtime.arrays import Floats, Ints, Mask
 
 CONFIDENCE = "confidence"
 

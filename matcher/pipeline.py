@@ -9,31 +9,31 @@ import numpy as np
 
 from alignment_format import Alignment, InputError
 from alignment_format.files import check_new_folder
+from matcher.bertmap.baselines import edit_similarity, embedding_cosine
+from matcher.bertmap.classifier import classifier
+from matcher.bertmap.string_match import string_match
+from matcher.candidates.bert_words import bert_words
+from matcher.candidates.extension import extension
 from matcher.candidates.nearest import nearest_classes
+from matcher.candidates.self_training import self_training
 from matcher.candidates.shared_labels import shared_labels
 from matcher.candidates.subwords import subword_index
-from matcher.notices import warn
+from matcher.curation.alignment import alignment_of
+from matcher.decision.best_per_class import best_per_class
+from matcher.decision.combiner import combiner
+from matcher.decision.fixed_weights import fixed_weights
+from matcher.decision.threshold import threshold
+from matcher.features.bert_judge import bert_judge
+from matcher.features.bert_labels import bert_labels
+from matcher.features.labels import label_evidence
+from matcher.features.structure import structure
 from matcher.ontology import Kind
-from matcher.orientation import is_backwards, mirrored_pairs, mirrored_task
-from matcher.output import alignment_of
 from matcher.pairs import CONFIDENCE, Pairs
-from matcher.refinement.best_per_class import best_per_class
-from matcher.refinement.extension import extension
-from matcher.refinement.structure import structure
-from matcher.refinement.threshold import threshold
 from matcher.repair.stage import repair
-from matcher.resuming import Finished
-from matcher.run import Run, Trace
-from matcher.scoring.baselines import edit_similarity, embedding_cosine
-from matcher.scoring.bert_judge import bert_judge
-from matcher.scoring.bert_labels import bert_labels
-from matcher.scoring.bert_words import bert_words
-from matcher.scoring.classifier import classifier
-from matcher.scoring.combiner import combiner
-from matcher.scoring.fixed_weights import fixed_weights
-from matcher.scoring.labels import label_evidence
-from matcher.scoring.self_training import self_training
-from matcher.scoring.string_match import string_match
+from matcher.run.orientation import is_backwards, mirrored_pairs, mirrored_task
+from matcher.run.result import Run, Trace
+from matcher.run.resuming import Finished
+from matcher.runtime.notices import warn
 from matcher.settings import FINE_TUNING, KindName, StageName
 from matcher.task import Stage, Task
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from alignment_format import InputError
 from alignment_format.bioml import Query, best_first
-from matcher.arrays import Floats, sparse_dots
-from matcher.notices import warn
 from matcher.pairs import CONFIDENCE, Pairs, pair_keys
 from matcher.pipeline import STAGES, traced_run
+from matcher.runtime.arrays import Floats, sparse_dots
+from matcher.runtime.notices import warn
 from matcher.settings import StageName
 from matcher.task import Task
 

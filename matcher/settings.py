@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from alignment_format.files import InputError
-from matcher.section import Config, Section
+from matcher.runtime.section import Config, Section
 
 Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[int, Meta(ge=1)]

@@ -10,26 +10,26 @@ import msgspec
 import numpy as np
 
 from alignment_format.files import Location, local_path
-from matcher.arrays import Mask
-from matcher.encoder.background import lend_synonyms
-from matcher.encoder.compounds import with_open_compounds
-from matcher.encoder.lexicon import Lexicon
 from matcher.encoder.model import Encoder
-from matcher.encoder.probe import knows_words
-from matcher.encoder.roles import with_bare_names
-from matcher.known import Known, known_mappings
-from matcher.loading import AlignmentSources, alignment_sources, load_alignment
-from matcher.notices import warn
+from matcher.known.cross_references import cross_referenced
+from matcher.known.loading import AlignmentSources, alignment_sources, load_alignment
+from matcher.known.mappings import Known, known_mappings
 from matcher.ontology import Kind, Label, LabelKind, LabelTable, Ontology, OntologySource, Reach, read_ontology
 from matcher.ontology.filters import filtered, of_kinds, wanted_kinds
 from matcher.ontology.labels import lower_case
 from matcher.ontology.languages import Languages, in_language
 from matcher.ontology.model import join
 from matcher.pairs import CONFIDENCE, Pairs
-from matcher.progress import Progress, silent
-from matcher.scoring.cross_references import cross_referenced
+from matcher.run.probe import knows_words
+from matcher.runtime.arrays import Mask
+from matcher.runtime.notices import warn
+from matcher.runtime.progress import Progress, silent
+from matcher.runtime.work import Work
 from matcher.settings import Settings
-from matcher.work import Work
+from matcher.text.background import lend_synonyms
+from matcher.text.compounds import with_open_compounds
+from matcher.text.lexicon import Lexicon
+from matcher.text.roles import with_bare_names
 
 if TYPE_CHECKING:
     from matcher.bert.model import Bert

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from alignment_format import Alignment, Correspondence, InputError, to_rdfxml
 from alignment_format.files import write_together, write_whole
-from matcher.memory import own_peak_mb
-from matcher.notices import collecting_warnings
-from matcher.outputs import Outputs
+from matcher.curation.outputs import Outputs
 from matcher.pipeline import align
+from matcher.runtime.memory import own_peak_mb
+from matcher.runtime.notices import collecting_warnings
 from oaei_wrapper.answer import Answer
 from oaei_wrapper.job import Options
 from oaei_wrapper.protocol import CURVE_SUFFIXES, Protocol, curve_files, follow

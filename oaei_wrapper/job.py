@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from alignment_format import Alignment, InputError, to_rdfxml
-from matcher.notices import collecting_warnings
-from matcher.progress import Progress, silent
+from matcher.runtime.notices import collecting_warnings
+from matcher.runtime.progress import Progress, silent
 from matcher.settings import PRESETS, Settings
 from oaei_wrapper.answer import Answer
 from oaei_wrapper.parameters import read_parameters

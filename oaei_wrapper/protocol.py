@@ -11,8 +11,8 @@ import numpy as np
 
 from alignment_format import Alignment, Correspondence, InputError
 from alignment_format.model import Cell
-from matcher.known import known_mappings
-from matcher.output import to_alignment
+from matcher.curation.alignment import to_alignment
+from matcher.known.mappings import known_mappings
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.pipeline import SELECTING, STAGES, run
 from matcher.settings import MappingSet, StageName

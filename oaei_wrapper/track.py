@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from alignment_format import InputError, read_alignment
-from matcher.notices import warn
+from matcher.runtime.notices import warn
 from oaei_wrapper.scoring import Reference
 
 

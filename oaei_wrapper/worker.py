@@ -14,7 +14,7 @@ from typing import TypeVar
 from tqdm import tqdm
 
 from alignment_format import InputError
-from matcher.memory import OUT_OF_MEMORY, is_out_of_memory, with_rare_garbage_collection
+from matcher.runtime.memory import OUT_OF_MEMORY, is_out_of_memory, with_rare_garbage_collection
 from oaei_wrapper.scratch import discard_scratch, scratch_folder
 
 T = TypeVar("T")

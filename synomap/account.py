@@ -8,10 +8,10 @@ from rapidfuzz import fuzz, process
 
 from alignment_format import InputError
 from alignment_format.sssom import prefixes_for
-from matcher.explanation import Explanation
+from matcher.curation.alignment import with_header
+from matcher.curation.explanation import Explanation
 from matcher.ontology import Kind
 from matcher.ontology.labels import lower_case
-from matcher.output import with_header
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.pipeline import traced_run
 from matcher.task import Task

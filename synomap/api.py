@@ -11,18 +11,18 @@ from alignment_format import Alignment, InputError, to_rdfxml
 from alignment_format.direction import in_common_terms
 from alignment_format.files import Content, Location, local_path
 from alignment_format.formats import ALIGNMENT, EXPORT, PAGE, AlignmentSource, alignment_bytes, as_alignment
-from matcher.launch import in_first
-from matcher.loading import AlignmentSources, alignment_sources, load_alignment
-from matcher.memory import with_rare_garbage_collection
-from matcher.notices import collecting_warnings
-from matcher.outputs import Outputs
-from matcher.progress import Progress, silent
+from matcher.curation.outputs import Outputs
+from matcher.known.loading import AlignmentSources, alignment_sources, load_alignment
+from matcher.runtime.launch import in_first
+from matcher.runtime.memory import with_rare_garbage_collection
+from matcher.runtime.notices import collecting_warnings
+from matcher.runtime.progress import Progress, silent
 from oaei_wrapper.scoring import Reference, Score
 from synomap.options import choose_settings, listed
 
 if TYPE_CHECKING:
     from matcher.ontology import OntologySource
-    from matcher.run import Run
+    from matcher.run.result import Run
     from matcher.task import Task
 
 log = logging.getLogger(__name__)
@@ -71,7 +71,7 @@ def match(
 
     def work() -> Alignment:
         nonlocal outputs
-        from matcher.output import alignment_of
+        from matcher.curation.alignment import alignment_of
         from matcher.pipeline import traced_run
 
         outputs = Outputs([path, report], export=export)
@@ -139,8 +139,8 @@ def _for_review(
             log.info("An alignment has no rejections: keep the input's %d for the next run, or use --export.", withheld)
         return []
     from alignment_format.sssom import to_sssom
-    from matcher import review
-    from matcher.explanation import Explanation
+    from matcher.curation import export as review
+    from matcher.curation.explanation import Explanation
     from synomap.report import to_html
 
     explanation, documents = Explanation(run), []
@@ -164,8 +164,8 @@ def prepare(
     **options: Any,
 ) -> "Task":
     """Read the inputs of any command that matches, and check that its `outputs` replace none of them."""
+    from matcher.runtime.work import Work
     from matcher.task import load_task
-    from matcher.work import Work
 
     outputs = outputs or Outputs()
     # A file that is updated in place comes first, so that it keeps its header.

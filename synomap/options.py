@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any
 
 from alignment_format.files import Location
-from matcher.section import Config
+from matcher.runtime.section import Config
 from matcher.settings import Settings, load_settings
 
 

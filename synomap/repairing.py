@@ -7,11 +7,11 @@ from alignment_format import Alignment, Correspondence, InputError
 from alignment_format.files import Location, local_path
 from alignment_format.formats import ALIGNMENT, AlignmentSource, alignment_bytes
 from alignment_format.prefixes import with_prefixes_of
-from matcher.loading import load_alignment
-from matcher.memory import with_rare_garbage_collection, without_garbage_collection
-from matcher.notices import warn
-from matcher.outputs import Outputs
-from matcher.progress import Progress, silent
+from matcher.curation.outputs import Outputs
+from matcher.known.loading import load_alignment
+from matcher.runtime.memory import with_rare_garbage_collection, without_garbage_collection
+from matcher.runtime.notices import warn
+from matcher.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
     from matcher.ontology import Ontology, OntologySource

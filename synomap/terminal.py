@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from matcher.launch import is_first
+from matcher.runtime.launch import is_first
 
 T = TypeVar("T")
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from alignment_format.files import InputError, Location
-from matcher.outputs import Outputs
-from matcher.progress import Progress, silent
-from matcher.section import Config
+from matcher.curation.outputs import Outputs
+from matcher.runtime.progress import Progress, silent
+from matcher.runtime.section import Config
 from matcher.ubert.settings import Pretraining, SizeName, Variant
 from synomap.options import as_text, listed
 

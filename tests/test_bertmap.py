@@ -11,13 +11,13 @@ from scipy.sparse import csr_array
 
 import synomap
 from alignment_format import InputError
-from matcher.arrays import sigmoid
 from matcher.bert.batches import scoring_batches, training_batches
 from matcher.bert.training import Lesson, Schedule, train
+from matcher.bertmap import baselines, classifier
 from matcher.candidates.subwords import best_by_idf
 from matcher.pipeline import run
-from matcher.progress import silent
-from matcher.scoring import baselines, classifier
+from matcher.runtime.arrays import sigmoid
+from matcher.runtime.progress import silent
 from matcher.settings import PRESETS, Training
 from matcher.task import load_task
 from tests.support import CLINIC, REFERENCE, REGISTRY, names, ontology

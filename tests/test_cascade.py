@@ -12,8 +12,8 @@ import rdflib
 import synomap
 from alignment_format import Alignment, InputError, to_rdfxml
 from benchmarks.quality import calibration, orphans_mapped
+from matcher.decision.threshold import best_threshold
 from matcher.pipeline import run
-from matcher.refinement.threshold import best_threshold
 from matcher.settings import PRESETS
 from matcher.task import load_task
 from oaei_wrapper.track import Case

@@ -8,7 +8,7 @@ import pytest
 import synomap
 from alignment_format import Alignment, Correspondence, InputError, read_alignment, write_alignment
 from alignment_format.model import NO_TERM
-from matcher.explanation import Explanation, Outcome
+from matcher.curation.explanation import Explanation, Outcome
 from matcher.pipeline import traced_run
 from synomap import api
 from synomap.account import account

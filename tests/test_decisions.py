@@ -16,7 +16,7 @@ from alignment_format import Alignment, InputError, read_alignment, write_alignm
 from alignment_format.direction import turned
 from alignment_format.slots import PROPAGATED, STANDARD
 from alignment_format.values import PREDICATES, WITHOUT_RELATION, relation_of
-from matcher.decisions import is_decision
+from matcher.known.rows import is_decision
 from tests.support import CLINIC, REGISTRY, names, ontology, row, rows_as_sssom_validates_them, table_rows
 from tests.support import synomap as command
 

@@ -12,7 +12,7 @@ from matcher import settings
 from matcher.bert.model import Bert
 from matcher.bert.tokens import Examples, encoded
 from matcher.bert.training import Lesson, train
-from matcher.progress import silent
+from matcher.runtime.progress import silent
 from tests.support import CLINIC, REGISTRY
 
 TEXTS = ["renal cyst", "acute kidney failure", "heart", "chronic heart failure of the lung"]

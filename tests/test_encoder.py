@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matcher.arrays import best_rival, unit
-from matcher.encoder.lexicon import Lexicon
 from matcher.encoder.neighbours import nearest
 from matcher.encoder.vectors import WordVectors
 from matcher.ontology import Label, LabelKind
+from matcher.runtime.arrays import best_rival, unit
 from matcher.settings import Encoder
+from matcher.text.lexicon import Lexicon
 
 
 def lexicon(*texts):

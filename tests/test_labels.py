@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import synomap
-from matcher.encoder.lexicon import Lexicon
 from matcher.ontology import Label, LabelKind
+from matcher.text.lexicon import Lexicon
 from tests.support import names, ontology
 
 SAME = [

@@ -3,8 +3,8 @@
 import pytest
 
 from alignment_format import InputError
-from matcher.notices import collecting_warnings
 from matcher.ontology import LabelKind
+from matcher.runtime.notices import collecting_warnings
 from tests.support import model
 from tests.test_syntaxes import HEART, read
 from tests.writers import write

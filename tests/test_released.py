@@ -8,7 +8,7 @@ import pytest
 
 import synomap
 from alignment_format import read_alignment
-from matcher.decisions import is_decision, remarks
+from matcher.known.rows import is_decision, remarks
 from matcher.settings import load_settings
 from tests.support import CLINIC, REGISTRY, table_rows
 from tests.test_decisions import through_sssom_parse
@@ -52,7 +52,7 @@ def test_an_alignment_opens_whole_and_its_decisions_hold(released, tmp_path, cap
     assert said(read_alignment(export)) == said(stored) == said(read_alignment(through_sssom_parse(export)))
     assert {c.cell for c in stored if is_decision(c)} <= found.cells
     assert found.cells.isdisjoint(c.cell for c in stored.rows if c.negated)
-    assert not [each for each in caplog.records if each.name == "matcher.notices"]
+    assert not [each for each in caplog.records if each.name == "matcher.runtime.notices"]
 
 
 def test_settings_keep_their_values(released):

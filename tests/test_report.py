@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import synomap
 from alignment_format import Alignment, read_alignment
 from benchmarks.report import large_run
-from matcher.explanation import Explanation
+from matcher.curation.explanation import Explanation
 from synomap.report import to_html
 from tests.pages import click, exported, find, press, warns_on_leaving
 from tests.support import CLINIC, REGISTRY, names, ontology, row, rows_as_sssom_validates_them, table_rows

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.report import large_run
-from matcher.explanation import Explanation
+from matcher.curation.explanation import Explanation
 from matcher.ontology import Label, LabelKind
 from matcher.ontology.model import name_of
 from matcher.pairs import Conflict

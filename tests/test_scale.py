@@ -10,16 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import synomap
-from matcher.arrays import incidence, runs, unit
 from matcher.candidates.subwords import best_by_idf
+from matcher.decision.overlap import overlap_around
 from matcher.encoder.neighbours import exact_search
 from matcher.encoder.shortlist import search_by_landmarks
-from matcher.encoder.spacing import open_words
 from matcher.pairs import Pairs
-from matcher.progress import silent
-from matcher.refinement.overlap import overlap_around
+from matcher.runtime.arrays import incidence, runs, unit
+from matcher.runtime.progress import silent
 from matcher.settings import PRESETS
 from matcher.task import load_task
+from matcher.text.spacing import open_words
 from tests.support import CLINIC, REGISTRY, ontology
 
 APPROXIMATE = {"encoder": {"max_exact_pairs": 0}}

@@ -12,7 +12,7 @@ from alignment_format import read_alignment
 from alignment_format.files import local_path
 from benchmarks.serving.harness import form, multipart, serving
 from matcher.bert.hardware import pick_dtype
-from matcher.memory import is_out_of_memory
+from matcher.runtime.memory import is_out_of_memory
 from oaei_wrapper.worker import WorkerError, run_isolated
 from tests.support import CLINIC, REFERENCE, REGISTRY, ROOT, cells_as_melt_reads_them, synomap
 from tests.test_benchmark import example_case

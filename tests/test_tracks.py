@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import synomap as api
 from alignment_format import InputError
-from matcher.encoder.compounds import with_open_compounds
 from matcher.ontology import Kind, Label, LabelKind, read_ontology
 from matcher.settings import PRESETS
+from matcher.text.compounds import with_open_compounds
 from oaei_wrapper.job import Options
 from oaei_wrapper.scoring import Score
 from oaei_wrapper.track import find_cases

@@ -14,9 +14,9 @@ import transformers
 from safetensors.torch import load_file
 
 import synomap
-from matcher.arrays import sigmoid
 from matcher.bert import training
-from matcher.outputs import Outputs
+from matcher.curation.outputs import Outputs
+from matcher.runtime.arrays import sigmoid
 from tests import support
 from tests.support import CLINIC, REFERENCE, REGISTRY
 from tests.terminologies import write_mrconso

@@ -13,8 +13,8 @@ import synomap
 from alignment_format import Alignment
 from benchmarks.serving.harness import eventually
 from matcher.pipeline import STAGES
+from matcher.runtime.work import Checkpoint, Work
 from matcher.settings import PRESETS
-from matcher.work import Checkpoint, Work
 from tests.support import CLINIC, REGISTRY, ontology, row, started, turtle
 
 # Small batches make several rounds of scoring, and the examples are too few for `default` to tune by itself.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from matcher.arrays import Ints
+from matcher.runtime.arrays import Ints
 
 _SORTED_TOGETHER = 50
 

@@ -3,7 +3,7 @@
 import torch
 
 from alignment_format.files import InputError
-from matcher.memory import is_out_of_memory
+from matcher.runtime.memory import is_out_of_memory
 
 _TENSOR_CORES = (7, 0)
 

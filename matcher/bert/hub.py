@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from huggingface_hub import constants, get_session
 
 from alignment_format.files import InputError
-from matcher.memory import is_out_of_memory
+from matcher.runtime.memory import is_out_of_memory
 
 T = TypeVar("T")
 

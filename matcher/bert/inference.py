@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 import torch
 
-from matcher.arrays import Floats, Ints
 from matcher.bert.processes import from_first, gathered, rank, world_size
 from matcher.bert.tokens import Examples
-from matcher.progress import Progress, silent
-from matcher.work import Checkpoint
+from matcher.runtime.arrays import Floats, Ints
+from matcher.runtime.progress import Progress, silent
+from matcher.runtime.work import Checkpoint
 
 if TYPE_CHECKING:
     from matcher.bert.model import Bert

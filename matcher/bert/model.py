@@ -11,7 +11,6 @@ import transformers
 
 from alignment_format.files import staging
 from matcher import settings
-from matcher.arrays import Floats, Ints
 from matcher.bert.batches import scoring_batches, training_batches
 from matcher.bert.hardware import pick_device, pick_dtype
 from matcher.bert.hub import pretrained
@@ -20,9 +19,10 @@ from matcher.bert.team import together
 from matcher.bert.tensors import as_arrays, as_tensors
 from matcher.bert.tokens import Examples, encoded, sub_words
 from matcher.bert.training import Lesson, Schedule, train
-from matcher.digests import digest
-from matcher.progress import Progress, silent
-from matcher.work import Checkpoint, State, Work
+from matcher.runtime.arrays import Floats, Ints
+from matcher.runtime.digests import digest
+from matcher.runtime.progress import Progress, silent
+from matcher.runtime.work import Checkpoint, State, Work
 
 _CLASSES = {0: "not_synonym", 1: "synonym"}
 

@@ -15,7 +15,7 @@ from torch import distributed
 
 from alignment_format.files import InputError
 from matcher.bert.hardware import pick_device
-from matcher.launch import LostProcessError, is_launched, place_on_machine
+from matcher.runtime.launch import LostProcessError, is_launched, place_on_machine
 
 T = TypeVar("T")
 

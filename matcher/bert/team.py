@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from alignment_format.files import InputError
 from matcher.bert.processes import alone, from_first, gathered, process_group, take_device, wait_for_first
-from matcher.launch import LostProcessError
+from matcher.runtime.launch import LostProcessError
 
 if TYPE_CHECKING:
     from matcher.bert.model import Bert

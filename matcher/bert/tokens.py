@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from matcher.arrays import Ints, expand
+from matcher.runtime.arrays import Ints, expand
 
 _CHUNK = 10_000
 _INPUTS = {"input_ids", "token_type_ids", "attention_mask"}

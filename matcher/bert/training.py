@@ -9,12 +9,12 @@ from typing import Any, Protocol
 
 import torch
 
-from matcher.arrays import Ints
 from matcher.bert.processes import from_first, gathered, gradient_group, rank, world_size
 from matcher.bert.tensors import as_arrays, as_tensors
-from matcher.progress import Progress
+from matcher.runtime.arrays import Ints
+from matcher.runtime.progress import Progress
+from matcher.runtime.work import Checkpoint
 from matcher.settings import Training
-from matcher.work import Checkpoint
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from matcher.pairs import Pairs
-from matcher.refinement.anchors import rivals
+from matcher.run.anchors import rivals
 from matcher.task import Task
 
 # Pairs are dropped if they are less similar than this, or this far behind the best pair of both their classes.

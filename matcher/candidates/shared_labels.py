@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from matcher.arrays import entries
 from matcher.pairs import Pairs
+from matcher.runtime.arrays import entries
 from matcher.task import Task
 
 

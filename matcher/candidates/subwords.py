@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse import csr_matrix, diags_array, vstack
 from sparse_dot_topn import sp_matmul_topn
 
-from matcher.arrays import Floats, Ints, Sparse, binary, entries, incidence
 from matcher.pairs import Pairs
-from matcher.progress import Progress, blocks, silent
+from matcher.runtime.arrays import Floats, Ints, Sparse, binary, entries, incidence
+from matcher.runtime.progress import Progress, blocks, silent
 from matcher.task import Task
 
 # A token that every class has scores 0, which a sparse product would drop; it still makes a candidate.

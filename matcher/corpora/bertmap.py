@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from matcher.arrays import Ints, Mask, Sparse, random_neighbour
 from matcher.pairs import Pairs, pair_keys
+from matcher.runtime.arrays import Ints, Mask, Sparse, random_neighbour
 from matcher.task import Task
 
 Corpus: TypeAlias = Ints

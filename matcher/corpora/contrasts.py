@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matcher.arrays import Ints, Mask, random_neighbour
 from matcher.corpora.bertmap import relevant_classes
-from matcher.encoder.lexicon import Lexicon
 from matcher.pairs import Pairs
+from matcher.runtime.arrays import Ints, Mask, random_neighbour
 from matcher.task import Task
+from matcher.text.lexicon import Lexicon
 
 _DRAWS_PER_CLASS = 4
 _DRAWS_PER_DECISION = 6

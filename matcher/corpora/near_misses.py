@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from matcher.arrays import Floats, Ints, best_in_runs, row_dots
 from matcher.corpora.bertmap import Corpus, relevant_classes
 from matcher.encoder.model import Encoder
 from matcher.pairs import CONFIDENCE, Pairs
-from matcher.refinement.anchors import rivals
+from matcher.run.anchors import rivals
+from matcher.runtime.arrays import Floats, Ints, best_in_runs, row_dots
 from matcher.task import Task
 
 _SURE, _HOPELESS, _RELATED = 0.8, 0.05, 0.5

@@ -7,15 +7,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from matcher import settings
-from matcher.arrays import Floats, Ints, Mask, best_in_runs, entries, row_dots, unit, unit_sums
-from matcher.encoder.edits import known_edits
-from matcher.encoder.lexicon import Lexicon
 from matcher.encoder.neighbours import exact_search, nearest_of_a_kind
 from matcher.encoder.vectors import WordVectors
 from matcher.ontology import LabelKind
 from matcher.pairs import Pairs
-from matcher.progress import Progress
-from matcher.work import State
+from matcher.runtime.arrays import Floats, Ints, Mask, best_in_runs, entries, row_dots, unit, unit_sums
+from matcher.runtime.progress import Progress
+from matcher.runtime.work import State
+from matcher.text.edits import known_edits
+from matcher.text.lexicon import Lexicon
 
 # By kind of label: how much it counts in its class's vector, and how much a match through it is marked down.
 _WEIGHT = np.array([2, 1, 1, 1], np.float32)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from matcher.arrays import Floats, Ints
 from matcher.pairs import Pairs
+from matcher.runtime.arrays import Floats, Ints
 
 # Further apart than this, two classes are never a match, and not even a hard negative.
 LEAST_COSINE = 0.4

@@ -10,11 +10,11 @@ import numpy as np
 from scipy.sparse import csr_array, csr_matrix, diags_array, eye_array, hstack
 from sparse_dot_topn import sp_matmul_topn
 
-from matcher.arrays import Floats, Ints, Sparse, entries, expand, incidence, lengths, row_dots, unit
-from matcher.encoder.lexicon import Lexicon
 from matcher.encoder.neighbours import LEAST_COSINE, Search, nearest
 from matcher.pairs import pair_keys
-from matcher.progress import Progress, blocks
+from matcher.runtime.arrays import Floats, Ints, Sparse, entries, expand, incidence, lengths, row_dots, unit
+from matcher.runtime.progress import Progress, blocks
+from matcher.text.lexicon import Lexicon
 
 # These bound the work: a query goes by its strongest features, and each leads to the entities in which it weighs most.
 _FEATURES_FOR_A_QUERY, _ENTITIES_FOR_A_FEATURE = 16, 150

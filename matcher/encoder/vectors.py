@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from matcher.arrays import Floats, Ints, Mask, incidence, numbered, unit, unit_sums
-from matcher.encoder.lexicon import Lexicon
-from matcher.encoder.words import is_ordinal
+from matcher.runtime.arrays import Floats, Ints, Mask, incidence, numbered, unit, unit_sums
 from matcher.settings import Encoder
+from matcher.text.lexicon import Lexicon
+from matcher.text.words import is_ordinal
 
 _INITIAL_WEIGHT = 0.4
 

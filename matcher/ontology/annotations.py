@@ -11,11 +11,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from matcher.arrays import Ints
 from matcher.ontology.index import Index, Text
 from matcher.ontology.model import Label, LabelKind
 from matcher.ontology.names import is_serial_number, names_in
 from matcher.ontology.vocabulary import BLANK, RDF, RDFS, SKOS_XL, USE_IN_ALIGNMENT
+from matcher.runtime.arrays import Ints
 from matcher.settings import Labels
 
 T = TypeVar("T", Label, str)

@@ -7,10 +7,10 @@ from typing import get_args
 import numpy as np
 
 from alignment_format.files import InputError
-from matcher.arrays import Mask
 from matcher.ontology.identifiers import identifier_keys
 from matcher.ontology.model import Kind, Ontology
 from matcher.ontology.names import local_name
+from matcher.runtime.arrays import Mask
 from matcher.settings import Inputs, KindName
 
 

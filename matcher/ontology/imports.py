@@ -13,13 +13,13 @@ from urllib.parse import unquote
 from lxml import etree
 
 from alignment_format.files import InputError, local_path
-from matcher.notices import warn
 from matcher.ontology.archives import MAX_BYTES
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes import read_index
 from matcher.ontology.syntaxes.references import resolve
 from matcher.ontology.vocabulary import BUILT_IN, NO_BASE, OWL
-from matcher.progress import Progress, silent
+from matcher.runtime.notices import warn
+from matcher.runtime.progress import Progress, silent
 
 MAX_IMPORTS = 1000
 _CATALOG = "catalog-v001.xml"

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from matcher.arrays import Ints, Mask, Sparse, expand, incidence, runs
 from matcher.ontology.languages import UNKNOWN, language_of
 from matcher.ontology.model import Label, LabelKind
+from matcher.runtime.arrays import Ints, Mask, Sparse, expand, incidence, runs
 
 
 def lower_case(text: str) -> str:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matcher.arrays import Ints
 from matcher.ontology.index import Index
 from matcher.ontology.names import names_in
 from matcher.ontology.statements import Axioms, Statements, can_clash
 from matcher.ontology.vocabulary import BLANK, OBO, OWL, RDFS, SKOS
 from matcher.pairs import pair_keys, split_keys
+from matcher.runtime.arrays import Ints
 from matcher.settings import Labels
 
 _BFO_PART_OF = f"{OBO}BFO_0000050"

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matcher.arrays import Ints, Mask, Sparse, incidence
 from matcher.ontology.names import local_name
 from matcher.ontology.statements import Axioms
+from matcher.runtime.arrays import Ints, Mask, Sparse, incidence
 
 
 class LabelKind(IntEnum):

@@ -6,8 +6,6 @@ from collections.abc import Collection
 import numpy as np
 
 from alignment_format.files import InputError, local_path
-from matcher.memory import without_garbage_collection
-from matcher.notices import warn
 from matcher.ontology.annotations import cross_references_of, definitions_of, labels_of, predicates
 from matcher.ontology.entities import find_entities, imported_entities, named, not_for_alignment
 from matcher.ontology.imports import Reach, read_imports
@@ -18,7 +16,9 @@ from matcher.ontology.obsolete import REPLACEMENT_PREDICATES, find_obsolete, rep
 from matcher.ontology.signatures import numbered, read_signatures
 from matcher.ontology.syntaxes import OntologySource, name_of, read_index
 from matcher.ontology.vocabulary import NO_BASE
-from matcher.progress import Progress, silent
+from matcher.runtime.memory import without_garbage_collection
+from matcher.runtime.notices import warn
+from matcher.runtime.progress import Progress, silent
 from matcher.settings import Labels
 
 _ALIGNMENT = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment"

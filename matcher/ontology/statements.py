@@ -8,9 +8,9 @@ from itertools import count
 
 import numpy as np
 
-from matcher.arrays import Ints
 from matcher.ontology.index import Index
 from matcher.ontology.vocabulary import OWL, RDF, RDFS
+from matcher.runtime.arrays import Ints
 
 NOTHING = f"{OWL}Nothing"
 

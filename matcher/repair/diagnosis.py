@@ -8,11 +8,11 @@ from itertools import count, product
 from typing import NamedTuple, TypeVar
 
 from matcher.ontology.statements import Axioms
-from matcher.progress import Progress, silent
 from matcher.repair.conflicts import Check, Clash, MappingSet
 from matcher.repair.cover import lightest_cover, quick_cover
 from matcher.repair.merged import Link, Merged
 from matcher.repair.theory import Theory
+from matcher.runtime.progress import Progress, silent
 
 T = TypeVar("T")
 

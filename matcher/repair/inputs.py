@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from alignment_format import Correspondence
-from matcher.arrays import Sparse
 from matcher.ontology import Ontology
 from matcher.ontology.model import join
 from matcher.ontology.statements import Axioms
 from matcher.pairs import Conflict
-from matcher.progress import Progress, silent
 from matcher.repair.diagnosis import Claim, Diagnosis, Reason
+from matcher.runtime.arrays import Sparse
+from matcher.runtime.progress import Progress, silent
 
 
 class Inputs:

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from alignment_format.model import EQUIVALENT
-from matcher.decisions import is_decision
-from matcher.memory import without_garbage_collection
-from matcher.notices import warn
+from matcher.known.rows import is_decision
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.repair.diagnosis import LOGICAL, Claim, Reason
 from matcher.repair.inputs import Inputs
+from matcher.runtime.memory import without_garbage_collection
+from matcher.runtime.notices import warn
 from matcher.task import Task
 
 _MOST_WARNINGS = 10

@@ -7,9 +7,9 @@ import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.utils import default_process
 
-from matcher.arrays import Floats, Ints
 from matcher.bert.model import Bert
-from matcher.progress import Progress
+from matcher.runtime.arrays import Floats, Ints
+from matcher.runtime.progress import Progress
 from matcher.ubert.examples import KINDS, Pool
 from matcher.ubert.metrics import Metrics, best_f1_threshold
 from matcher.ubert.placement import NEW, Candidates, Placer

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from matcher.arrays import Floats, Ints
 from matcher.bert.batches import training_batches
+from matcher.runtime.arrays import Floats, Ints
 from matcher.ubert.lookalikes import Lookalikes
 from matcher.ubert.ngrams import BLOCK, NgramIndex
 from matcher.ubert.terminology import Terminology

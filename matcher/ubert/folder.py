@@ -9,9 +9,9 @@ import msgspec
 
 from alignment_format.files import InputError, check_writable, staging, write_whole
 from matcher.bert.model import Bert
+from matcher.runtime.work import DRAFTS, Checkpoint
 from matcher.ubert.settings import Pretraining
 from matcher.ubert.terminology import Terminology
-from matcher.work import DRAFTS, Checkpoint
 
 
 class Folder:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matcher.arrays import Floats, Ints, Mask
 from matcher.pairs import pair_keys
+from matcher.runtime.arrays import Floats, Ints, Mask
 from matcher.ubert.ngrams import NgramIndex
 from matcher.ubert.terminology import Terminology
 

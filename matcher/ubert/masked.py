@@ -7,11 +7,11 @@ import numpy as np
 import torch
 import transformers
 
-from matcher.arrays import Ints
 from matcher.bert.batches import training_batches
 from matcher.bert.hub import pretrained
 from matcher.bert.model import Bert
 from matcher.bert.training import Lesson
+from matcher.runtime.arrays import Ints
 
 _CHOSEN, _MASKED, _REPLACED = 0.15, 0.8, 0.1
 _STEPS_SORTED_TOGETHER = 50

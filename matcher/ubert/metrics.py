@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from matcher.arrays import Floats, Mask
+from matcher.runtime.arrays import Floats, Mask
 
 
 @dataclass(frozen=True)

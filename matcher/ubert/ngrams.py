@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn, zip_sp_matmul_topn
 
-from matcher.arrays import Floats, Ints, Sparse, entries, incidence
+from matcher.runtime.arrays import Floats, Ints, Sparse, entries, incidence
 
 BLOCK = 250_000
 """So many texts are held as vectors at a time."""

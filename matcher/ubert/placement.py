@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 from scipy.optimize import minimize
 
-from matcher.arrays import Floats, Ints, Mask, first_in_group
 from matcher.bert.model import Bert
 from matcher.pairs import pair_keys
-from matcher.progress import Progress
+from matcher.runtime.arrays import Floats, Ints, Mask, first_in_group
+from matcher.runtime.progress import Progress
 from matcher.ubert.lookalikes import Lookalikes
 from matcher.ubert.metrics import best_f1_threshold
 from matcher.ubert.ngrams import NgramIndex

@@ -13,7 +13,7 @@ from alignment_format.files import InputError, Location, local_path
 from matcher.bert.model import Bert
 from matcher.bert.processes import process_group, rank, take_device
 from matcher.bert.training import Lesson, train
-from matcher.progress import Progress, silent
+from matcher.runtime.progress import Progress, silent
 from matcher.settings import Training
 from matcher.ubert.card import Report, model_card
 from matcher.ubert.evaluation import Scorer, fit_and_test_placing, held_out_pairs, pair_metrics, string_similarities

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
 
-from matcher.section import Section
+from matcher.runtime.section import Section
 from matcher.settings import Bert, Count, Labels, Positive, Size
 
 Variant = Literal["sp", "mlm-sp", "literature-mlm-sp"]

@@ -10,9 +10,9 @@ from itertools import chain
 from pathlib import Path
 
 from alignment_format.files import InputError, Location, local_path
-from matcher.notices import warn
 from matcher.ontology import LabelKind, read_ontology
 from matcher.ontology.archives import open_stream
+from matcher.runtime.notices import warn
 from matcher.settings import Labels
 from matcher.ubert.settings import Umls
 from matcher.ubert.terminology import Atom, Terminology

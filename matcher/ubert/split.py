@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from alignment_format.files import InputError
-from matcher.arrays import Ints, incidence
+from matcher.runtime.arrays import Ints, incidence
 from matcher.ubert.terminology import Terminology
 
 _LEAST_FAMILIES, _MOST_HELD_OUT = 20, 20_000

@@ -7,10 +7,10 @@ import numpy as np
 
 from alignment_format.files import InputError
 from matcher import settings
-from matcher.arrays import sigmoid
 from matcher.bert.model import Bert
 from matcher.ontology.labels import lower_case
-from matcher.progress import Progress
+from matcher.runtime.arrays import sigmoid
+from matcher.runtime.progress import Progress
 from matcher.ubert.placement import NEW, Candidates, Placer
 from matcher.ubert.terminology import Terminology
 

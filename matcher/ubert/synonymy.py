@@ -5,11 +5,11 @@ import copy
 import numpy as np
 import torch
 
-from matcher.arrays import Floats, Ints, row_dots, unit
 from matcher.bert.inference import pooled
 from matcher.bert.model import Bert, cross_entropy
 from matcher.bert.training import Lesson
-from matcher.progress import silent
+from matcher.runtime.arrays import Floats, Ints, row_dots, unit
+from matcher.runtime.progress import silent
 from matcher.ubert.examples import IS_SYNONYM, Examples
 
 _CHECKS, _PARTS = 10, 3

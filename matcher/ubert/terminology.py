@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matcher.arrays import Ints, Mask, Sparse, incidence, sparse_dots
 from matcher.ontology.labels import lower_case
+from matcher.runtime.arrays import Ints, Mask, Sparse, incidence, sparse_dots
 
 
 class Atom(NamedTuple):

@@ -10,7 +10,7 @@ from flask import Response, request
 from werkzeug.exceptions import HTTPException, InternalServerError, ServiceUnavailable
 
 from alignment_format import InputError
-from matcher.memory import is_out_of_memory
+from matcher.runtime.memory import is_out_of_memory
 from oaei_wrapper.job import Options
 from oaei_wrapper.results import Results
 from oaei_wrapper.scratch import scratch_folder

@@ -9,7 +9,7 @@ import click
 from alignment_format import Alignment, InputError
 from alignment_format.direction import in_common_terms
 from alignment_format.values import relation_word
-from matcher.loading import load_alignment
+from matcher.known.loading import load_alignment
 from oaei_wrapper.scoring import Reference, score_ranking
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from alignment_format import InputError
-from matcher.launch import LostProcessError, place_on_machine
-from matcher.memory import with_rare_garbage_collection
+from matcher.runtime.launch import LostProcessError, place_on_machine
+from matcher.runtime.memory import with_rare_garbage_collection
 from synomap.cli.benchmark import benchmark
 from synomap.cli.evaluate import evaluate
 from synomap.cli.explain import explain

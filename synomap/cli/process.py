@@ -11,8 +11,8 @@ import threading
 import time
 from contextlib import suppress
 
-from matcher.launch import is_first
-from matcher.memory import OUT_OF_MEMORY, is_out_of_memory
+from matcher.runtime.launch import is_first
+from matcher.runtime.memory import OUT_OF_MEMORY, is_out_of_memory
 
 _STDOUT, _STDERR = 1, 2
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF)

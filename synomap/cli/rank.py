@@ -7,8 +7,8 @@ import click
 
 from alignment_format.files import local_path
 from alignment_format.formats import TABLE
-from matcher.launch import in_first, is_first
-from matcher.outputs import Outputs
+from matcher.curation.outputs import Outputs
+from matcher.runtime.launch import in_first, is_first
 from synomap import api
 from synomap.cli.options import match_options
 from synomap.terminal import progress_bar

@@ -8,7 +8,7 @@ import click
 from alignment_format.files import local_path
 from alignment_format.formats import TABLE
 from alignment_format.tables import table_text
-from matcher.outputs import Outputs
+from matcher.curation.outputs import Outputs
 from synomap import terms
 from synomap.cli.pretrain import terminology_options
 from synomap.terminal import progress_bar

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import msgspec
 
-from matcher.progress import Progress, blocks
+from matcher.runtime.progress import Progress, blocks
 
 BLOCK = 500
 

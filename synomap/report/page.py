@@ -7,7 +7,7 @@ from string import Template
 
 import msgspec
 
-from matcher.explanation import Explanation
+from matcher.curation.explanation import Explanation
 from synomap.report.queue import queue_data
 from synomap.report.summary import summary_data
 

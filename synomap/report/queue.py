@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from alignment_format.prefixes import Prefixes
-from matcher.arrays import Ints, expand
-from matcher.explanation import RUNNERS_UP, Explanation
+from matcher.curation.explanation import RUNNERS_UP, Explanation
 from matcher.ontology import Kind, LabelKind
+from matcher.runtime.arrays import Ints, expand
 from synomap.report.packing import BLOCK, packed
 from synomap.report.rows import Rows
 

@@ -10,11 +10,11 @@ from alignment_format.prefixes import USUAL
 from alignment_format.slots import CHECKSUM
 from alignment_format.sssom import Sheet, decision_cells
 from alignment_format.tables import FORMULA, safe_cell
-from matcher.arrays import Ints
-from matcher.decisions import is_rejection, settles
-from matcher.explanation import Explanation
-from matcher.output import with_header
-from matcher.review import review_rows
+from matcher.curation.alignment import with_header
+from matcher.curation.explanation import Explanation
+from matcher.curation.export import review_rows
+from matcher.known.rows import is_rejection, settles
+from matcher.runtime.arrays import Ints
 
 _DECISIONS = {
     "accept": decision_cells(EQUIVALENT),

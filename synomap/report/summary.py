@@ -11,7 +11,7 @@ import numpy as np
 
 from alignment_format.files import local_path
 from alignment_format.model import TOOL
-from matcher.explanation import Explanation
+from matcher.curation.explanation import Explanation
 
 _BINS = 20
 

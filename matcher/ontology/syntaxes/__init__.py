@@ -18,7 +18,7 @@ from matcher.ontology.syntaxes.document import Document, NotTextError
 from matcher.ontology.syntaxes.nesting import TooDeepError
 from matcher.ontology.syntaxes.xml import read_xml
 from matcher.ontology.vocabulary import NO_BASE
-from matcher.progress import Progress, silent
+from matcher.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
     import rdflib

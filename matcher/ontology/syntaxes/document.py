@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from io import SEEK_END
 from typing import IO, TypeVar
 
-from matcher.progress import Progress, silent
+from matcher.runtime.progress import Progress, silent
 
 T = TypeVar("T")
 

@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 
-from matcher.notices import warn
 from matcher.ontology.index import Index
 from matcher.ontology.syntaxes.axioms import TRAITS, Node, Term, add_axiom, add_header
 from matcher.ontology.syntaxes.document import Document
 from matcher.ontology.syntaxes.obo_stanzas import QUOTES, SCOPES, Stanza, plain, quoted, read_stanzas
 from matcher.ontology.syntaxes.references import OBO_PREFIXES, obo_iri, resolve
 from matcher.ontology.vocabulary import ALTERNATIVE_ID, OBO, OBO_IN_OWL, OWL, RDFS, REPLACED_BY
+from matcher.runtime.notices import warn
 
 _KINDS = {"term": "Class", "typedef": "ObjectProperty", "instance": "NamedIndividual"}
 _PLAIN = {

@@ -1,0 +1,1 @@
+"""How the BERTMap paper scores pairs, and the baselines that it compares itself with."""

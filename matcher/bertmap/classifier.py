@@ -1,0 +1,40 @@
+"""BERTMap's scorer: BERT, fine-tuned on the corpora, judges every pair of labels."""
+
+import numpy as np
+
+from matcher.bertmap.string_match import score_the_rest
+from matcher.corpora.bertmap import build_corpora
+from matcher.pairs import Pairs, pair_keys, split_keys
+from matcher.runtime.arrays import Floats, sigmoid
+from matcher.runtime.notices import warn
+from matcher.runtime.progress import Progress
+from matcher.task import Task
+
+# Pairs of labels. Within a block each distinct pair is judged once, and its batches are of nearly one length.
+_BLOCK = 2_000_000
+
+
+def classifier(task: Task, pairs: Pairs) -> Pairs:
+    """The mean synonym probability over all pairs of the two classes' labels."""
+    labels, bert = task.labels, task.bert
+    bert.fine_tune(labels.texts, *build_corpora(task), task.settings.training, task.progress)
+
+    def score(rest: Pairs) -> Floats:
+        if not bert.knows_synonyms:
+            warn("There are no synonyms to train on, so only classes that share a label can match.")
+            return np.zeros(len(rest))
+        scores, blocks = np.zeros(len(rest)), labels.runs(rest.source, rest.target, _BLOCK)
+        for number, block in enumerate(blocks, 1):
+            progress = _noting(task.progress, f" ({number} of {len(blocks)})" if len(blocks) > 1 else "")
+            pair, left, right = labels.cross(rest.source[block], rest.target[block])
+            distinct, which = np.unique(pair_keys(labels.text[left], labels.text[right]), return_inverse=True)
+            synonymy = sigmoid(bert.judge(labels.texts, *split_keys(distinct), progress))[which]
+            size = block.stop - block.start
+            scores[block] = np.bincount(pair, synonymy, size) / np.maximum(np.bincount(pair, None, size), 1)
+        return scores
+
+    return score_the_rest(pairs, "classifier", score)
+
+
+def _noting(progress: Progress, note: str) -> Progress:
+    return lambda steps, description: progress(steps, description + note)

@@ -1,0 +1,238 @@
+"""Why each pair of a run was kept or lost, and which of them a curator should see first."""
+
+from collections import Counter, defaultdict
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from matcher.known.rows import is_decision, is_rejection
+from matcher.ontology.names import local_name
+from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys, places_of, split_keys
+from matcher.run.result import Run
+from matcher.runtime.arrays import Floats, Ints, Mask, first_in_group, logit
+
+RUNNERS_UP = 3
+"""For each of a pair's two entities."""
+# In log-odds from the threshold: how far below it a pair is still a near miss.
+_NEAR = 3.0
+_CONTEST = 1.5
+_SUREST = 1 - 2e-7
+_RELATIONS = {"<": "the target is broader", ">": "the target is narrower"}
+
+
+class Outcome(StrEnum):
+    KEPT = "kept"
+    THRESHOLD = "threshold"
+    RIVAL = "rival"
+    CONFLICT = "conflict"
+    CONTEXT = "context"
+    DROPPED = "dropped"
+    """By a stage that gave no reason, or never scored."""
+    ACCEPTED = "accepted"
+    REFUSED = "refused"
+    """Rejected, given another relation, or of an entity that was decided to have no partner."""
+
+
+_OUTCOMES = list(Outcome)
+
+
+class Explanation:
+    """A pair is known by its place in `pairs`: all that were scored, and all that the input alignment names."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, known, pairs = run, run.task.known, run.scored
+        given = np.concatenate([each.keys for each in (known.accepted, known.refused, known.hints)])
+        if (places_of(given, pairs.keys) < 0).any():
+            pairs = pairs.including(*split_keys(given))
+        self.pairs = pairs
+        # An IRI that both inputs have counts as accepted, but nobody decided that.
+        is_shared = np.isin(pairs.keys, run.task.same.keys)
+        self.accepted: Mask = np.isin(pairs.keys, known.accepted.keys) & ~is_shared
+        self.refused: Mask = known.rules_out(pairs) & ~self.accepted
+        self.proposed: Mask = np.isin(pairs.keys, run.kept.keys) & ~self.accepted & ~self.refused
+        self.is_open: Mask = run.task.matchable[pairs.source] & run.task.matchable[pairs.target] & ~self.refused
+        """Neither refused nor context, so it can be offered to a curator."""
+        scored = np.nan_to_num(pairs[CONFIDENCE]).astype(np.float64)
+        self.confidence: Floats = np.where(self.accepted, 1, scored * ~self.refused)
+        self._names: dict[int, str] = {}
+        self._keys = pairs.keys
+        self.conflicts: dict[int, list[Conflict]] = defaultdict(list)
+        for conflict in run.conflicts:
+            if (place := self.find(*conflict.pair)) is not None:
+                self.conflicts[place].append(conflict)
+
+    def find(self, source: int, target: int) -> int | None:
+        place = int(places_of(pair_keys(np.array([source]), np.array([target])), self._keys)[0])
+        return place if place >= 0 else None
+
+    def candidates(self, entity: int) -> Ints:
+        """An entity's pairs, the most likely first."""
+        places = np.flatnonzero((self.pairs.source == entity) | (self.pairs.target == entity))
+        return places[np.argsort(-self.confidence[places], kind="stable")]
+
+    def runners_up(self, place: int) -> list[int]:
+        """The best other pairs of this pair's two entities."""
+        found = []
+        for entity in (self.pairs.source[place], self.pairs.target[place]):
+            found += [each for each in self.candidates(entity).tolist() if each != place and self.is_open[each]][
+                :RUNNERS_UP
+            ]
+        return found
+
+    @cached_property
+    def queue(self) -> Ints:
+        """The proposals and near misses, the most doubtful first: the nearest to the threshold, on either side."""
+        distance = np.abs(logit(self.confidence, _SUREST) - logit(np.array(self.run.threshold), _SUREST))
+        in_conflict = self._marking(list(self.conflicts))
+        near = (self.confidence > 0) & (self.confidence < self.run.threshold) & (distance < _NEAR)
+        was_hinted = np.isin(self._keys, self.run.task.known.hints.keys)
+        places = np.flatnonzero((self.proposed | near | in_conflict | was_hinted) & ~self.accepted & self.is_open)
+        # Confidence falls short of the evidence where there are rivals. If such a proposal is wrong, one review also
+        # finds the right partner. If such a pair lost, it mostly deserved to.
+        contested = np.nan_to_num(self.pairs.scores.get("evidence", self.confidence) - self.confidence)
+        adjusted = distance + _CONTEST * np.where(self.proposed, -contested, contested)
+        # Logic has settled a conflict whatever the confidence, so it comes after the doubtful pairs, before the sure.
+        order = np.where(in_conflict, _NEAR, adjusted)
+        return places[np.lexsort((np.where(in_conflict, distance, 0)[places], order[places]))]
+
+    def outcome(self, place: int) -> Outcome:
+        return _OUTCOMES[self._outcomes.item(place)]
+
+    @cached_property
+    def _outcomes(self) -> Ints:
+        """The first that applies."""
+        applies = {
+            Outcome.ACCEPTED: self.accepted,
+            Outcome.KEPT: self.proposed,
+            Outcome.REFUSED: self.refused,
+            Outcome.CONTEXT: ~self.is_open,
+            Outcome.CONFLICT: self._marking(list(self.conflicts)),
+            Outcome.DROPPED: np.isnan(self.pairs[CONFIDENCE]),
+            Outcome.RIVAL: np.logical_or(*map(self._has_rival, (self.pairs.source, self.pairs.target))),
+            Outcome.THRESHOLD: self.confidence < self.run.threshold,
+        }
+        codes = [np.int8(_OUTCOMES.index(each)) for each in applies]
+        return np.select(list(applies.values()), codes, np.int8(_OUTCOMES.index(Outcome.DROPPED)))
+
+    def _has_rival(self, entities: Ints) -> Mask:
+        holders = self._best[entities]
+        return (holders >= 0) & (self.confidence[holders] >= self.confidence)
+
+    def _marking(self, places: Ints | list[int]) -> Mask:
+        marked = np.zeros(len(self.pairs), bool)
+        marked[places] = True
+        return marked
+
+    def reason(self, place: int) -> str:
+        """In a sentence or two."""
+        own, needed = self.rounded(self.confidence.item(place)), self.rounded(self.run.threshold)
+        below = f"{own} is {'just ' * (own == needed)}below the threshold of {needed}."
+        conflicts = "".join(f" {self.describe(each)}" for each in self.conflicts.get(place, ()))
+        match self.outcome(place):
+            case Outcome.ACCEPTED:
+                return f"Kept: the curator accepted it.{conflicts}"
+            case Outcome.REFUSED:
+                return f"Not proposed: the curator {self._refusal(place)}."
+            case Outcome.KEPT:
+                return f"Kept: {own} reaches the threshold of {needed}.{conflicts}"
+            case Outcome.CONFLICT:
+                return f"Lost to a conflict.{conflicts}"
+            case Outcome.CONTEXT:
+                return "Not proposed: one of the two is only context, being imported, filtered out or in both inputs."
+            case Outcome.RIVAL:
+                rivals = " and ".join(
+                    f"{self.pair_name(each)} ({self._standing(each)})" for each in self._rivals(place)
+                )
+                return f"Lost to a rival: {rivals}." + f" {below}" * bool(self.confidence[place] < self.run.threshold)
+            case Outcome.THRESHOLD:
+                return f"Lost: {below}"
+            case _ if np.isnan(self.pairs[CONFIDENCE][place]):
+                return "Lost: the input alignment suggests it, but it was never a candidate."
+            case _:
+                return f"Lost: the stage {self.run.dropped_by(*self._ends(place))} dropped it."
+
+    def accepted_instead(self, place: int) -> list[int]:
+        """The accepted pairs that share an entity with this one."""
+        return [rival for rival in self._holders(place) if self.accepted[rival]]
+
+    def describe(self, conflict: Conflict) -> str:
+        one, other = map(self.name, conflict.disjoint)
+        others = " and ".join(f"{self.name(source)} = {self.name(target)}" for source, target in conflict.others)
+        under = f"{one}, which can have no members" if one == other else f"both {one} and {other}, which are disjoint"
+        subject = f"Together with {others}, it" if others else "It"
+        return f"{subject} puts {self.name(conflict.unsatisfiable)} under {under}."
+
+    def label(self, entity: int) -> str:
+        return self.run.task.classes.name(entity)
+
+    def has_namesake(self, entity: int) -> bool:
+        """Whether another entity of its ontology is shown under the same name, in whatever case."""
+        name = self.label(entity).casefold()
+        return bool(name) and self._name_counts[int(entity >= len(self.run.task.source))][name] > 1
+
+    def name(self, entity: int) -> str:
+        """The label in quotes, with the end of the IRI if it has a namesake."""
+        if entity not in self._names:
+            iri = self.run.task.classes.entities[entity]
+            identifier = f" ({local_name(iri)})" if self.has_namesake(entity) else ""
+            self._names[entity] = f"“{self.label(entity) or iri}”{identifier}"
+        return self._names[entity]
+
+    @cached_property
+    def _name_counts(self) -> list[Counter[str]]:
+        sides = self.run.task.source, self.run.task.target
+        return [Counter(map(str.casefold, map(each.name, range(len(each))))) for each in sides]
+
+    def pair_name(self, place: int) -> str:
+        return " = ".join(map(self.name, self._ends(place)))
+
+    def subset(self, places: Ints) -> Pairs:
+        """In the order of `pairs`, whatever that of `places`."""
+        return self.pairs.scored(**{CONFIDENCE: self.confidence}).where(self._marking(places))
+
+    @cached_property
+    def digits(self) -> int:
+        """Enough to tell a confidence from the threshold."""
+        return 4 if self.run.threshold > 0.98 else 3
+
+    def _standing(self, place: int) -> str:
+        return "accepted" if self.accepted[place] else self.rounded(self.confidence.item(place))
+
+    def rounded(self, confidence: float) -> str:
+        return f"{confidence:.{self.digits}f}"
+
+    def _ends(self, place: int) -> tuple[int, int]:
+        return self.pairs.source.item(place), self.pairs.target.item(place)
+
+    def _rivals(self, place: int) -> list[int]:
+        return [rival for rival in self._holders(place) if self.confidence[rival] >= self.confidence[place]]
+
+    def _holders(self, place: int) -> list[int]:
+        holders = map(self._best.item, self._ends(place))
+        return [holder for holder in holders if holder not in (-1, place)]
+
+    @cached_property
+    def _best(self) -> Ints:
+        """For each entity, its best mapping in the alignment, or -1."""
+        best, mapped = np.full(len(self.run.task.classes), -1), np.flatnonzero(self.accepted | self.proposed)
+        for classes in (self.pairs.source, self.pairs.target):
+            firsts = mapped[first_in_group(classes[mapped], self.accepted[mapped] * 1, self.confidence[mapped])]
+            best[classes[firsts]] = firsts
+        return best
+
+    def _refusal(self, place: int) -> str:
+        iris = self.run.task.classes.entities
+        pair = iris[self.pairs.source[place]], iris[self.pairs.target[place]]
+        return self._refusals.get(pair, "decided that one of the two has no partner")
+
+    @cached_property
+    def _refusals(self) -> dict[tuple[str, str], str]:
+        rows = [row for row in self.run.task.known.given.rows if is_decision(row)]
+        related = {
+            row.cell[:2]: _RELATIONS.get(row.relation, f"they stand in {row.columns.get('predicate_id', row.relation)}")
+            for row in rows
+            if not row.negated and not is_rejection(row)
+        }
+        rejected = {row.cell[:2]: "rejected it" for row in rows if is_rejection(row)}
+        return rejected | {pair: f"decided that {relation}" for pair, relation in related.items()}

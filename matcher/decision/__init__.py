@@ -1,0 +1,1 @@
+"""From scores to mappings: weighing the evidence, letting rivals compete, and selecting."""

@@ -1,0 +1,165 @@
+"""Confidences for pairs that the inputs have too few examples of: properties, individuals, and all of a small match.
+
+The weights are those of a logistic regression, which benchmarks/fit_weights.py repeats. Six were then set
+otherwise, as docs/method.md says.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from matcher.decision.combiner import with_cross_references
+from matcher.decision.competition import NO_RIVAL, as_confidence, with_rulings
+from matcher.features.signatures import signature_agreement
+from matcher.ontology import Kind
+from matcher.ontology.languages import ENGLISH, language_of
+from matcher.pairs import CONFIDENCE, Pairs
+from matcher.run.anchors import rivals
+from matcher.runtime.arrays import Floats, Mask, logit, sigmoid
+from matcher.task import Task
+from matcher.text.roles import is_backwards
+
+
+class Weight(NamedTuple):
+    alone: float
+    with_model: float
+    """Where `bert-labels` has run."""
+
+
+# A pair is "exact" if it shares a label, "foreign" if its labels are in two languages, and otherwise "inexact".
+WEIGHTS = {
+    "exact": Weight(1.6, 1.9),
+    "inexact": Weight(0.6, 2.4),
+    "foreign": Weight(1.8, 3.5),
+    "same_name": Weight(0.8, 0.7),
+    "inexact_similarity": Weight(2.6, 0.5),
+    "foreign_similarity": Weight(2.4, 1.8),
+    "inexact_meaning": Weight(0.0, 2.7),
+    "foreign_meaning": Weight(0.0, -0.1),
+    "inexact_placed_meaning": Weight(0.0, 2.1),
+    "foreign_placed_meaning": Weight(0.0, 6.9),
+    "inexact_replaced_word": Weight(-1.0, -0.7),
+    "inexact_size": Weight(-0.7, -1.2),
+    "inexact_core": Weight(-0.1, 0.5),
+    "inexact_winning_edit": Weight(0.2, 0.3),
+    "evidence": Weight(0.3, 0.2),
+    "context": Weight(0.8, 0.7),
+    "leaf_clash": Weight(-0.5, -0.6),
+    "exact_property": Weight(-4.0, -4.2),
+    "other_property": Weight(-1.4, -0.9),
+    "signature": Weight(1.8, 2.6),
+}
+RIVALRY = {"behind": Weight(0.9, 1.5), "both_taken": Weight(1.5, 0.0)}
+
+# Not fitted. People and places have names that are alike and mean nothing alike, and namesakes of other types.
+_INEXACT_INDIVIDUAL, _OTHER_TYPE = -4.0, -5.0
+_SIMILAR, _SIZES = 0.8, (150, 1000)
+_CROWD = 0.6  # The ambiguity of a label that four classes have.
+
+
+def fixed_weights(task: Task, pairs: Pairs) -> Pairs:
+    chosen = task.is_unlearned[pairs.source]
+    if not chosen.any():
+        return pairs
+    # Only position tells a crowd of namesakes apart, and the combiner has already gone by that.
+    in_crowd = (pairs["shared_labels"] > 0) & (pairs["ambiguity"] > _CROWD)
+    chosen = chosen & ~(in_crowd & (task.classes.kinds[pairs.source] == Kind.CLASS))
+    first = pairs = pairs.scored(**_inverse(task, pairs))
+    # Domains, ranges and types agree as far as their classes are mapped, so the classes are weighed first.
+    if task.has_few_examples:
+        pairs = _weighed(task, first, chosen)
+    if task.classes.kinds[pairs.source].any():
+        pairs = _weighed(task, first.scored(**signature_agreement(task, pairs)), chosen)
+    return pairs
+
+
+def _weighed(task: Task, pairs: Pairs, chosen: Mask) -> Pairs:
+    own: Floats = _sum(features(task, pairs), WEIGHTS, pairs) + _for_individuals(task, pairs)
+    pairs, own = with_cross_references(task, pairs, own)
+    own = with_rulings(task, pairs, own)
+    confidence = as_confidence(task, pairs, own + _sum(rivalry(pairs, own), RIVALRY, pairs))
+    scores = {"evidence": sigmoid(own), CONFIDENCE: confidence}
+    return pairs.scored(**{name: np.where(chosen, score, pairs[name]) for name, score in scores.items()})
+
+
+def features(task: Task, pairs: Pairs) -> dict[str, Floats]:
+    """What `WEIGHTS` weighs. A score that a pair does not have counts as 0."""
+
+    def score(name: str, neutral: float) -> Floats:
+        return np.nan_to_num(pairs.scores.get(name, np.full(len(pairs), neutral)) - neutral)
+
+    exact = 1.0 * (pairs["shared_labels"] > 0)
+    foreign = (1 - exact) * _in_two_languages(task, pairs)
+    groups = {"inexact": 1 - exact - foreign, "foreign": foreign}
+    alike = {name: score(name, _SIMILAR) for name in ("similarity", "meaning", "placed_meaning")}
+    # The more there is to choose from, the more often something is close by chance.
+    size = np.log(np.clip(max(len(task.source), len(task.target)), *_SIZES) / _SIZES[0])
+    is_property = task.classes.is_property[pairs.source]
+    # The classes that properties are about are an ontology's core, which others of its field have too.
+    about = [
+        c
+        for e, own in task.classes.signatures.items()
+        if task.classes.kinds[e] != Kind.INDIVIDUAL
+        for c in own.domain + own.range
+    ]
+    uses = np.bincount(np.array(about, np.int64), minlength=len(task.classes))
+    # Where an entity does not say, names that are the same get the benefit of the doubt.
+    ends = (np.where(np.isnan(end), 0.5 + exact / 2, end) for end in _signature(pairs))
+    return {
+        "exact": exact,
+        **groups,
+        "same_name": pairs["same_name"],
+        **{f"{group}_{name}": member * alike[name] for group, member in groups.items() for name in alike},
+        "inexact_replaced_word": groups["inexact"] * score("replaced_word", 0),
+        "inexact_size": groups["inexact"] * size,
+        "inexact_core": groups["inexact"] * np.log1p(np.minimum(uses[pairs.source], uses[pairs.target])),
+        "inexact_winning_edit": groups["inexact"] * score("winning_edit", -1),
+        "evidence": logit(pairs["evidence"], 0.96),
+        "context": score("context", 0.5),
+        "leaf_clash": score("leaf_clash", 0),
+        "exact_property": is_property * exact,
+        "other_property": is_property * (1 - exact),
+        "signature": is_property * (np.add(*ends) - 1),
+    }
+
+
+def rivalry(pairs: Pairs, own: Floats) -> dict[str, Floats]:
+    """What `RIVALRY` weighs."""
+    stronger, weaker = rivals(pairs, own, NO_RIVAL)
+    return {"behind": -np.logaddexp(0, stronger - own), "both_taken": -np.logaddexp(0, weaker)}
+
+
+def _sum(values: Mapping[str, Floats], weights: Mapping[str, Weight], pairs: Pairs) -> Floats:
+    total: Floats = np.sum([weights[name]["meaning" in pairs.scores] * value for name, value in values.items()], axis=0)
+    return total
+
+
+def _signature(pairs: Pairs) -> list[Floats]:
+    return [pairs.scores.get(name, np.full(len(pairs), np.nan)) for name in ("domain", "range")]
+
+
+def _for_individuals(task: Task, pairs: Pairs) -> Floats:
+    other_type = pairs.scores.get("type", np.ones(len(pairs))) < 0.2
+    penalty = _INEXACT_INDIVIDUAL * (pairs["shared_labels"] == 0) + _OTHER_TYPE * other_type
+    return np.where(task.classes.kinds[pairs.source] == Kind.INDIVIDUAL, penalty, 0)
+
+
+def _in_two_languages(task: Task, pairs: Pairs) -> Mask:
+    if not task.languages.are_mixed:
+        return np.zeros(len(pairs), bool)
+    language = np.array([language_of(label.language) or ENGLISH for label in task.encoder.lexicon.labels.written])
+    closest = task.encoder.compare(pairs.source, pairs.target)
+    differ: Mask = language[closest.left] != language[closest.right]
+    return differ
+
+
+def _inverse(task: Task, pairs: Pairs) -> dict[str, Floats]:
+    """The veto for properties with the same words that run opposite ways: "has part" and "part of"."""
+    roles = np.flatnonzero(task.classes.is_property[pairs.source])
+    labels, closest = task.encoder.lexicon.labels, task.encoder.compare(pairs.source[roles], pairs.target[roles])
+    veto = np.full(len(pairs), np.nan)
+    for place, *rows in zip(roles, closest.left, closest.right, strict=True):
+        one, other = ({*labels.texts[labels.text[row]].split(), "by"} for row in rows)
+        veto[place] = one == other and len({is_backwards(labels.written[row].text) for row in rows}) > 1
+    return {"inverse": veto} if len(roles) else {}

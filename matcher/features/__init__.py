@@ -1,0 +1,1 @@
+"""Stages that give pairs their scores: the evidence for and against each."""

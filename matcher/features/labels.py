@@ -1,0 +1,70 @@
+"""Evidence from the labels: how far they agree, and what the words in which they differ are known to mean."""
+
+import numpy as np
+
+from matcher.features.differences import Differences, edit_odds, unexplained_words
+from matcher.features.vetoes import SAME, vetoes
+from matcher.ontology import LabelKind
+from matcher.pairs import Pairs
+from matcher.run.anchors import is_accepted, is_refused, rivals
+from matcher.runtime.arrays import Floats, Ints, sparse_dots
+from matcher.task import Task
+
+_TIE = 0.02
+_DECISION_VOTES = 20
+
+
+def label_evidence(task: Task, pairs: Pairs) -> Pairs:
+    encoder, lexicon = task.encoder, task.encoder.lexicon
+    closest = encoder.compare(pairs.source, pairs.target)
+    left, right = lexicon.bag[closest.left], lexicon.bag[closest.right]
+    differences = Differences.between(lexicon, left, right)
+    owners = lexicon.class_bags.sum(axis=0)
+    edit = lexicon.bag_hash[left] - lexicon.bag_hash[right]
+    shared = sparse_dots(lexicon.class_bags, pairs.source, pairs.target)
+    shared[shared > 0] *= lexicon.labels.shares(pairs.source[shared > 0], pairs.target[shared > 0], lexicon.bag)
+    unexplained = unexplained_words(encoder, differences, pairs)
+    kinds = lexicon.labels.kind[closest.left] + lexicon.labels.kind[closest.right]
+    sole_name = (left == right) & (owners[left] == 2) & (kinds <= LabelKind.PREFERRED + LabelKind.EXACT)
+    return pairs.scored(
+        **vetoes(task, pairs, closest, differences, shared > 0),
+        same_name=(closest.name_cosine > SAME).astype(np.float64),
+        name_cosine=closest.name_cosine,
+        # The last hundredths of a cosine say the most.
+        class_closeness=-np.log(1.02 - np.minimum(closest.class_cosine, 1)),
+        shared_labels=np.log1p(shared),
+        sole_name=sole_name.astype(np.float64),
+        ambiguity=np.log(np.where(left == right, np.maximum(owners[left], 2), owners[left] + owners[right]) / 2),
+        unexplained_words=np.sqrt(unexplained.sum(axis=0)),
+        **({"replaced_word": np.sqrt(unexplained.min(axis=0))} if task.has_few_examples else {}),
+        # Each label has a number or letter that the other lacks.
+        number_clash=np.sign((differences.left @ lexicon.is_ordinal) * (differences.right @ lexicon.is_ordinal)),
+        known_edit=edit_odds(encoder.edits, differences),
+        winning_edit=_winning_edit(task, pairs, edit),
+        **_decided_edit(task, pairs, edit),
+    )
+
+
+def _winning_edit(task: Task, pairs: Pairs, edit: Ints) -> Floats:
+    """The log-odds that other pairs with just this difference are their classes' first choice.
+
+    Where one ontology writes "X structure" for the other's "X", such pairs seldom meet a better one.
+    Pairs that differ by "left" nearly always do.
+    """
+    similarity, accepted, refused = pairs["similarity"], is_accepted(task, pairs), is_refused(task, pairs)
+    rival = rivals(pairs, similarity, 0)[0]
+    wins = np.where(accepted, _DECISION_VOTES, (similarity >= rival) & ~refused)
+    loses = np.where(refused, _DECISION_VOTES, (similarity < rival - _TIE) & ~accepted)
+    kind = np.unique(edit, return_inverse=True)[1]
+    odds = (np.bincount(kind, wins)[kind] - wins + 0.3) / (np.bincount(kind, loses)[kind] - loses + 1)
+    return np.where(edit == 0, 0, np.log(odds))
+
+
+def _decided_edit(task: Task, pairs: Pairs, edit: Ints) -> dict[str, Floats]:
+    """How much more or less than usual the user accepted other pairs with just this difference."""
+    if not len(task.known.refused):
+        return {}
+    verdict = 1.0 * is_accepted(task, pairs) - is_refused(task, pairs)
+    decided, kind = np.abs(verdict), np.unique(edit, return_inverse=True)[1]
+    balance, votes = (np.bincount(kind, x)[kind] - x for x in (verdict - task.known.approval * decided, decided))
+    return {"decided_edit": np.where(edit == 0, 0, balance / (votes + 1))}

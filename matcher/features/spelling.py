@@ -1,0 +1,39 @@
+"""Stems hide plurals and the order of words. That is right, unless an ontology tells two classes apart by them."""
+
+import numpy as np
+
+from matcher.ontology import Label
+from matcher.pairs import Pairs
+from matcher.runtime.arrays import Mask, at
+from matcher.task import Task
+from matcher.text.words import words
+
+
+def spelling_clash(task: Task, pairs: Pairs, shares_stems: Mask) -> Mask:
+    """The classes share a label only as stems, and one of them shares a label word for word with a rival.
+
+    Many ontologies have two classes for one thing. So the rival must be a parent or child (purine, purines), or else
+    the label a chain of hyphens in another order (Ala-Leu, Leu-Ala).
+    """
+    rows = np.flatnonzero(shares_stems)
+    ends = np.column_stack([pairs.source[rows], pairs.target[rows]])
+    rivalled = (np.bincount(ends.ravel())[ends] > 1).any(axis=1)
+    rows, ends, classes = rows[rivalled], ends[rivalled], task.classes
+    forms = {each: _forms(task.comparable_labels[each]) for each in np.unique(ends).tolist()}
+    agree = [bool(a & b) for one, other in ends.tolist() for a, b in zip(forms[one], forms[other], strict=True)]
+    is_literal, is_chain = np.array(agree, bool).reshape(-1, 2).T
+    kin, literal = (classes.graph(edges, edges[:, ::-1]) for edges in (classes.is_a, ends[is_literal]))
+    kin_is_literal = at(kin @ literal + literal @ kin, ends[:, 0], ends[:, 1]) > 0
+    clash = np.zeros(len(pairs), bool)
+    clash[rows] = ~is_literal & (kin_is_literal | (is_chain & np.isin(ends, ends[is_literal]).any(axis=1)))
+    return clash
+
+
+def _forms(labels: tuple[Label, ...]) -> tuple[set[str], set[str]]:
+    """The labels word for word, where order counts only in a chain, and the sorted words of the chains."""
+    literal, chains = set[str](), set[str]()
+    for label in labels:
+        own = words(label.text)
+        literal.add("".join(own))
+        (literal if " " in label.text or "_" in label.text else chains).add(" ".join(sorted(own)))
+    return literal, chains

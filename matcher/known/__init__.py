@@ -1,0 +1,1 @@
+"""What is known of pairs before any matching: the input alignments, and cross-references."""

@@ -1,0 +1,33 @@
+"""Taking alignments as callers give them. It needs none of the matcher's heavy imports."""
+
+from collections.abc import Iterator, Sequence, Set
+from typing import Any
+
+from alignment_format.formats import AlignmentSource, as_alignment
+from alignment_format.model import Alignment, Correspondence
+from alignment_format.values import is_known, predicate_of
+from matcher.runtime.notices import warn
+
+AlignmentSources = AlignmentSource | Sequence[AlignmentSource] | None
+
+
+def alignment_sources(given: AlignmentSources) -> list[AlignmentSource]:
+    """One item for each alignment. A list of correspondences is one alignment, and a list of files is several."""
+    if isinstance(given, str | Alignment) or not isinstance(given, Sequence | Set | Iterator):
+        return [] if given is None else [given]
+    items: list[Any] = list(given)
+    return [Alignment(items)] if any(isinstance(each, Correspondence) for each in items) else items
+
+
+def load_alignment(given: AlignmentSource) -> Alignment:
+    """Read an alignment, with a warning if it has relations that mean nothing to us."""
+    alignment = as_alignment(given)
+    unknown = [row for row in alignment.rows if row.relation == "?" and not is_known(predicate_of(row))]
+    if unknown:
+        warn(
+            "%d rows have a relation that synomap does not know, so they are no equivalences. The first has %.100r%s.",
+            len(unknown),
+            predicate_of(unknown[0]).removeprefix("align:"),
+            f" ({unknown[0].origin})" * bool(unknown[0].origin),
+        )
+    return alignment

@@ -1,1 +1,0 @@
-"""Stages that weigh pairs against each other and choose the mappings."""

@@ -1,0 +1,1 @@
+"""What stages are, and what they share in one run: the models, the checkpoints and the result."""

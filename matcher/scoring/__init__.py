@@ -1,1 +1,0 @@
-"""Stages that add a named score to each pair."""
