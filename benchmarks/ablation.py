@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from matcher.pipeline import align
+from matcher.curation.alignment import align
 from matcher.settings import PRESETS, Settings
 from matcher.task import load_task
 from oaei_wrapper.track import find_cases

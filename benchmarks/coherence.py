@@ -14,8 +14,9 @@ import pyowl_core as owl
 from lxml import etree
 
 from alignment_format import Alignment, Correspondence, read_alignment
-from matcher.curation.alignment import alignment_of, to_alignment
-from matcher.pipeline import STAGES, traced_run
+from matcher.curation.alignment import alignment_of
+from matcher.pipeline import run_stages
+from matcher.repair.stage import repair
 from matcher.runtime.memory import with_rare_garbage_collection
 from matcher.settings import load_settings
 from matcher.task import load_task
@@ -50,11 +51,11 @@ def _matched(case: Case, preset: str) -> tuple[Alignment, Alignment, float, floa
     """The alignment before and after the stage, the stage's CPU seconds, and those of all the rest."""
     settings, started = load_settings(preset), time.process_time()
     task = load_task(case.source, case.target, settings.changed({"repair": False}))
-    run = traced_run(task)
+    run = run_stages(task)
     before, matched = alignment_of(run), time.process_time()
-    kept = STAGES["repair"](task := replace(task, settings=settings), run.kept)
+    kept = run_stages(replace(task, settings=settings), [repair], run.kept)
     seconds = time.process_time() - matched
-    return before, to_alignment(task, kept), seconds, matched - started
+    return before, alignment_of(kept), seconds, matched - started
 
 
 def _reused(case: Case, path: Path) -> tuple[Alignment, Alignment, float, float]:

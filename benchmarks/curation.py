@@ -10,11 +10,11 @@ import click
 import numpy as np
 
 from alignment_format import Alignment, read_alignment, write_alignment
-from matcher.curation.alignment import alignment_of, with_header
+from matcher.curation.alignment import align, alignment_of, with_header
 from matcher.curation.explanation import Explanation
 from matcher.curation.export import review_rows
 from matcher.known.mappings import known_mappings
-from matcher.pipeline import align, traced_run
+from matcher.pipeline import run_stages
 from matcher.settings import load_settings
 from matcher.task import load_task
 from oaei_wrapper.scoring import Reference, Score
@@ -38,7 +38,7 @@ def reviewed(explanation: Explanation, reference: Reference, budget: int, picks:
                 is_right |= dict.fromkeys([each for each in right if each not in is_right][:1], True)
     decided = (replace(pair[place], curated=True, confidence=1, negated=not yes) for place, yes in is_right.items())
     rest = (row.correspondence for row in rows if row.is_exported and row.place not in is_right)
-    return with_header(explanation.run.task, [*decided, *rest])
+    return with_header(explanation.task, [*decided, *rest])
 
 
 def errors(score: Score) -> int:
@@ -58,7 +58,7 @@ def main(track: Path, preset: str, share: float, picks: bool) -> None:
     removed = []
     for case in find_cases(track):
         task, reference = load_task(case.source, case.target, load_settings(preset)), case.reference()
-        run = traced_run(task)
+        run = run_stages(task)
         first = alignment_of(run)
         before = reference.score(first)
         budget = round(share * len(first))

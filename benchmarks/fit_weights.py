@@ -16,8 +16,10 @@ from benchmarks.quality import without
 from matcher.decision.fixed_weights import RIVALRY, WEIGHTS, features, fixed_weights, rivalry
 from matcher.features.vetoes import is_vetoed
 from matcher.ontology import Ontology
-from matcher.pairs import Pairs
-from matcher.pipeline import STAGES
+from matcher.pairs import CONFIDENCE, Pairs
+from matcher.pipeline import plan, run_stages
+from matcher.run.stage import stage
+from matcher.run.state import Run
 from matcher.runtime.arrays import Floats, Mask
 from matcher.settings import load_settings
 from matcher.task import Task, load_task
@@ -28,12 +30,13 @@ _TRUE_PAIR, _TRUE_FOREIGN_PAIR, _SHRINKAGE = 1.3, 2.0, 0.1
 _CUTS, _CUT_WEIGHT = ((90, 150), (90, 900)), 0.4
 
 Example = tuple[Task, set[tuple[str, str]], float]
+Candidates = tuple[Pairs, dict[str, Floats], list[tuple[str, ...]]]
 
 
 def examples(case: Case, preset: str) -> Iterator[Example]:
     task = load_task(case.source, case.target, load_settings(preset))
     truth = {(source, target) for source, target, _ in case.reference().expected}
-    if task.has_few_examples:
+    if Run(task).has_few_examples:
         yield task, truth, 1.0
         return
     rng = np.random.default_rng(0)
@@ -51,23 +54,30 @@ def _around(ontology: Ontology, iri: str, count: int) -> set[str]:
     return {ontology.entities[each] for each in nearest[:count]}
 
 
-def candidates(task: Task) -> Pairs:
-    """As the stage is given them, with the scores that it adds."""
-    pairs, stages = Pairs(), task.settings.stages
-    for name in stages[: stages.index("fixed-weights")]:
-        pairs = STAGES[name](task, pairs)
-    pairs = fixed_weights(task, pairs).scored(evidence=pairs["evidence"])
-    return pairs.where(~is_vetoed(pairs))
+def candidates(task: Task) -> Candidates:
+    """The pairs that the stage is given, with the scores that it adds, the features that it weighs, and the IRIs."""
+    found = []
+
+    @stage("fitting", gives=[CONFIDENCE])
+    def fitting(run: Run, pairs: Pairs) -> Pairs:
+        pairs = fixed_weights.apply(run, pairs).scored(evidence=pairs["evidence"])
+        pairs = pairs.where(~is_vetoed(pairs))
+        ends = ((run.task.iris[s], run.task.iris[t]) for s, t in zip(pairs.source, pairs.target, strict=True))
+        found.append((pairs, features(run, pairs), [each[:: 1 if run.task is task else -1] for each in ends]))
+        return pairs
+
+    stages = plan(task.settings)
+    run_stages(task, [*stages[: stages.index(fixed_weights)], fitting])
+    return found[0]
 
 
-def fit(given: Sequence[tuple[Example, Pairs]]) -> dict[str, float]:
+def fit(given: Sequence[tuple[Example, Candidates]]) -> dict[str, float]:
     tables, ends, start = [], [], 0
-    for (task, truth, weight), pairs in given:
-        iris, values = task.classes.entities, features(task, pairs)
-        right = [(iris[a], iris[b]) in truth for a, b in zip(pairs.source, pairs.target, strict=True)]
+    for (task, truth, weight), (pairs, values, named) in given:
+        right = [each in truth for each in named]
         tables.append(np.column_stack([*(values[name] for name in WEIGHTS), right, np.full(len(pairs), weight)]))
         ends.append(np.stack([pairs.source, pairs.target]) + start)
-        start += len(iris)
+        start += len(task.iris)
     table, joined = np.concatenate(tables), Pairs(*np.concatenate(ends, axis=1))
     design, is_right = table[:, :-2], table[:, -2] > 0
     extra = np.where(design[:, list(WEIGHTS).index("foreign")], _TRUE_FOREIGN_PAIR, _TRUE_PAIR)

@@ -9,9 +9,9 @@ import click
 import numpy as np
 
 from alignment_format import Alignment, Correspondence, read_alignment
+from matcher.curation.alignment import align
 from matcher.known.mappings import known_mappings
 from matcher.ontology import Ontology
-from matcher.pipeline import align
 from matcher.settings import load_settings
 from matcher.task import Task, load_task
 from oaei_wrapper.protocol import part_of, split
@@ -42,7 +42,6 @@ def without(ontology: Ontology, gone: Set[str]) -> Ontology:
         },
         is_a=number[ontology.is_a[keep[ontology.is_a].all(axis=1)]],
         part_of=number[ontology.part_of[keep[ontology.part_of].all(axis=1)]],
-        disjoint=tuple(map(renumbered, ontology.disjoint)),
         axioms=ontology.axioms.without(gone),
     )
 

@@ -11,6 +11,7 @@ from alignment_format.bioml import Query
 from matcher.candidates.subwords import subword_index
 from matcher.pairs import Pairs
 from matcher.ranking import rank
+from matcher.run.state import Run
 from matcher.settings import load_settings
 from matcher.task import Task, load_task
 from oaei_wrapper.scoring import Reference, score_ranking
@@ -21,8 +22,8 @@ _POOL = 100
 
 def hard_pools(task: Task, reference: Reference) -> list[Query]:
     """As in Bio-ML, a source's other answers are not among its negatives. Random classes fill a pool that is short."""
-    iris, draw = task.classes.entities, random.Random(0)
-    pairs = subword_index(task, Pairs())
+    iris, draw = task.iris, random.Random(0)
+    pairs = subword_index.apply(Run(task), Pairs())
     pairs = pairs.where(pairs["src2tgt"] > 0)
     nearest: dict[str, list[str]] = defaultdict(list)
     for _, source, target in sorted(

@@ -13,11 +13,11 @@ import numpy as np
 import psutil
 
 from matcher.curation.explanation import Explanation
-from matcher.decision.combiner import EVIDENCE
 from matcher.decision.threshold import threshold
 from matcher.ontology import Label, LabelKind, Ontology
 from matcher.pairs import Pairs
-from matcher.run.result import Run, Trace
+from matcher.pipeline import plan, run_stages
+from matcher.run.result import Result
 from matcher.settings import PRESETS
 from matcher.task import Task
 from synomap.report import to_html
@@ -27,7 +27,7 @@ _LOOK = 500
 _NEXT_FRAMES = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
-def large_run(size: int) -> Run:
+def large_run(size: int) -> Result:
     """`size` mappings, each with two runners-up. Every class has four labels, a parent and a 25-word definition."""
     draw, rng = random.Random(0), np.random.default_rng(0)
     words = ["".join(draw.choices("abcdefghiklmnoprstu", k=draw.randint(3, 10))) for _ in range(5000)]
@@ -43,7 +43,6 @@ def large_run(size: int) -> Run:
             labels=tuple(tuple(Label(kind, text(4)) for kind in kinds) for _ in range(size)),
             is_a=np.column_stack([np.arange(1, size), np.arange(1, size) // 5]),
             part_of=np.empty((0, 2), np.int64),
-            disjoint=(),
             definitions=tuple(text(25) for _ in range(size)),
             prefixes={},
             cross_references=((),) * size,
@@ -53,13 +52,11 @@ def large_run(size: int) -> Run:
     task = Task(ontology("source"), ontology("target"), PRESETS["fast"].changed({"threshold": 0.5}))
     source, offset = np.tile(np.arange(size), 3), np.repeat(np.arange(3), size)
     doubt = rng.random(3 * size) ** 8 / 2.001
-    scores = {name: rng.random(3 * size) for name in EVIDENCE}
+    scores = {name: rng.random(3 * size) for stage in plan(task.settings) for name in stage.evidence}
     scored = Pairs().including(
         source, size + (source + offset) % size, confidence=np.where(offset, doubt, 1 - doubt), **scores
     )
-    kept, trace = threshold(task, scored), Trace(task, scored)
-    trace(task, "threshold", kept)
-    return Run(task, kept, trace)
+    return run_stages(task, [threshold], scored)
 
 
 def _browser_cpu() -> float:

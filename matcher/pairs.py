@@ -2,60 +2,46 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from alignment_format.files import InputError
-from matcher.runtime.arrays import Floats, Ints, Mask
+from alignment_format import Correspondence, InputError
+from matcher.runtime.arrays import Floats, Ints, Mask, best_rival, pair_keys, split_keys
 
 CONFIDENCE = "confidence"
 
 
-def pair_keys(source: Ints, target: Ints) -> Ints:
-    """One integer for each pair, ordered by source and then target."""
-    return source.astype(np.int64) << 32 | target
+class Conflict(NamedTuple):
+    """With `mapping` and the `others`, the class `unsatisfiable` lies under the two `disjoint` classes.
 
-
-def split_keys(keys: Ints) -> tuple[Ints, Ints]:
-    return keys >> 32, keys & 0xFFFFFFFF
-
-
-def places_of(keys: Ints, among: Ints) -> Ints:
-    """Where each key is among some sorted ones, or -1."""
-    if not len(among):
-        return np.full(len(keys), -1)
-    places = np.minimum(np.searchsorted(among, keys), len(among) - 1)
-    return np.where(among[places] == keys, places, -1)
-
-
-@dataclass(frozen=True)
-class Conflict:
-    """Why a pair was dropped: with it and the `others`, `unsatisfiable` lies under two disjoint classes.
-
-    A stage reports its conflicts on the table that it returns, with the entities numbered as in the task it was given:
-
-        return replace(pairs.where(keep), conflicts=(Conflict((source, target), c, (a, b), ((s, t),)), ...))
-
-    `explain`, the queue and the report show them from there. Where the user's decisions conflict with each other,
-    give the conflict and leave its pair in the table.
+    A stage reports its conflicts on the table that it returns: `replace(pairs.where(keep), conflicts=...)`. Where the
+    user's decisions conflict with each other, it gives the conflict and leaves the pair in the table.
     """
 
-    pair: tuple[int, int]
-    unsatisfiable: int
-    disjoint: tuple[int, int]
-    others: tuple[tuple[int, int], ...] = ()
-    """The other mappings involved, each as (source, target)."""
+    mapping: Correspondence
+    unsatisfiable: str
+    disjoint: tuple[str, str]
+    others: tuple[Correspondence, ...] = ()
+    reason: str = ""
+    """The same in a sentence, with labels."""
 
-    def mirrored(self, number: Callable[[int], int]) -> "Conflict":
-        """With source and target swapped, and each entity given its `number` in the mirror image."""
-        pair, *others = ((number(target), number(source)) for source, target in (self.pair, *self.others))
-        disjoint = number(self.disjoint[0]), number(self.disjoint[1])
-        return Conflict(pair, number(self.unsatisfiable), disjoint, tuple(others))
+    def describe(self, name: Callable[[str], str], with_mapping: bool = True) -> str:
+        """The conflict in a sentence, given how to name an IRI. Without its mapping, the sentence calls that "it"."""
+        own, *others = (f"{name(c.source)} {c.relation} {name(c.target)}" for c in (self.mapping, *self.others))
+        if others:
+            together = " and ".join(others)
+            own = f"{own}, together with {together}," if with_mapping else f"Together with {together}, it"
+        one, other = map(name, self.disjoint)
+        place = f"both {one} and {other}, which are disjoint"
+        if self.disjoint[0] == self.disjoint[1]:
+            place = f"{one}, which can have no members"
+        return f"{own if others or with_mapping else 'It'} puts {name(self.unsatisfiable)} under {place}."
 
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Distinct pairs of classes in order, with named scores. NaN means that a stage did not score the pair."""
+    """Distinct pairs of entities in order, with named scores. NaN means that a stage did not score the pair."""
 
     source: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     target: Ints = field(default_factory=lambda: np.empty(0, np.int64))
@@ -74,6 +60,18 @@ class Pairs:
     @property
     def keys(self) -> Ints:
         return pair_keys(self.source, self.target)
+
+    def among(self, other: "Pairs") -> Mask:
+        """Whether `other` has each of these pairs."""
+        return np.isin(self.keys, other.keys)
+
+    def rivals(self, score: Floats, floor: float) -> tuple[Floats, Floats]:
+        """For each pair, the best score among the other pairs of each of its entities: the higher, and the lower."""
+        left, right = best_rival(self.source, score, floor), best_rival(self.target, score, floor)
+        return np.maximum(left, right), np.minimum(left, right)
+
+    def sorted(self) -> "Pairs":
+        return Pairs().including(self.source, self.target, **self.scores)
 
     def look_up(self, other: "Pairs") -> Floats:
         """The confidence that `other` gives each of these pairs, or NaN."""

@@ -1,15 +1,14 @@
-"""The stages in order: ontologies, candidate pairs, named scores, selected mappings, alignment."""
+"""The one loop over stages: from ontologies to candidate pairs, named scores and selected mappings."""
 
 import logging
 from collections.abc import Sequence
-from functools import partial
-from typing import Literal, get_args
+from itertools import takewhile
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
-from alignment_format import Alignment, InputError
-from alignment_format.files import check_new_folder
-from matcher.bertmap.baselines import edit_similarity, embedding_cosine
+from alignment_format import InputError
+from matcher.bertmap.baselines import cls_embeds, edit_similarity, mean_embeds
 from matcher.bertmap.classifier import classifier
 from matcher.bertmap.string_match import string_match
 from matcher.candidates.bert_words import bert_words
@@ -18,7 +17,6 @@ from matcher.candidates.nearest import nearest_classes
 from matcher.candidates.self_training import self_training
 from matcher.candidates.shared_labels import shared_labels
 from matcher.candidates.subwords import subword_index
-from matcher.curation.alignment import alignment_of
 from matcher.decision.best_per_class import best_per_class
 from matcher.decision.combiner import combiner
 from matcher.decision.fixed_weights import fixed_weights
@@ -28,88 +26,142 @@ from matcher.features.bert_labels import bert_labels
 from matcher.features.labels import label_evidence
 from matcher.features.structure import structure
 from matcher.ontology import Kind
-from matcher.pairs import CONFIDENCE, Pairs
+from matcher.ontology.languages import Languages
+from matcher.pairs import CONFIDENCE, Conflict, Pairs
 from matcher.repair.stage import repair
-from matcher.run.orientation import is_backwards, mirrored_pairs, mirrored_task
-from matcher.run.result import Run, Trace
+from matcher.run.closest import Closest, closest_labels
+from matcher.run.orientation import Orientation
+from matcher.run.result import Result
 from matcher.run.resuming import Finished
-from matcher.runtime.notices import warn
-from matcher.settings import FINE_TUNING, KindName, StageName
-from matcher.task import Stage, Task
+from matcher.run.stage import Role, Stage, check_order
+from matcher.run.state import Model, Run
+from matcher.runtime.notices import collecting_warnings, warn
+from matcher.runtime.progress import Progress, silent
+from matcher.runtime.work import Work
+from matcher.settings import KindName, Settings
+from matcher.task import Task
+
+if TYPE_CHECKING:
+    from matcher.bert.model import Bert
+
+STAGES = {
+    each.name: each
+    for each in (
+        *(shared_labels, subword_index, nearest_classes, extension, self_training, bert_words),
+        *(string_match, classifier, edit_similarity, mean_embeds, cls_embeds),
+        *(label_evidence, structure, bert_labels, bert_judge),
+        *(combiner, fixed_weights, threshold, best_per_class, repair),
+    )
+}
 
 log = logging.getLogger(__name__)
 
-STAGES: dict[StageName, Stage] = {
-    "shared-labels": shared_labels,
-    "subword-index": subword_index,
-    "string-match": string_match,
-    "edit-similarity": edit_similarity,
-    "mean-embeds": partial(embedding_cosine, pooling="mean"),
-    "cls-embeds": partial(embedding_cosine, pooling="cls"),
-    "classifier": classifier,
-    "best-per-class": best_per_class,
-    "nearest": nearest_classes,
-    "extension": extension,
-    "labels": label_evidence,
-    "structure": structure,
-    "combiner": combiner,
-    "self-training": self_training,
-    "bert-words": bert_words,
-    "bert-labels": bert_labels,
-    "bert-judge": bert_judge,
-    "fixed-weights": fixed_weights,
-    "threshold": threshold,
-    "repair": repair,
-}
-SELECTING = {"threshold", "best-per-class"}
+
+def plan(settings: Settings, extra: Sequence[Stage] = ()) -> list[Stage]:
+    """The stages that the settings name, checked.
+
+    An `extra` stage runs where the settings name it, or else just before the final candidates are first weighed.
+    """
+    if not all(isinstance(each, Stage) for each in extra):
+        raise InputError("extra_stages holds something that is no stage. Make each with @synomap.stage.")
+    offered = STAGES | {each.name: each for each in extra}
+    if unknown := [name for name in settings.stages if name not in offered]:
+        raise InputError(f"In the setting `stages`: there is no {unknown[0]!r}. Choose from: {', '.join(offered)}.")
+    stages = [offered[name] for name in settings.stages]
+    for each in (each for each in extra if each not in stages):
+        start = max((i for i, other in enumerate(stages) if other.role in (Role.PROPOSE, Role.RETRAIN)), default=0)
+        if not (weighing := [i for i in range(start, len(stages)) if stages[i].role is Role.WEIGH]):
+            raise InputError(f"This preset weighs no scores. Use fast or default, or list {each.name} in `stages`.")
+        stages.insert(weighing[0], each)
+    check_order(stages)
+    return stages
 
 
-def align(task: Task) -> Alignment:
-    return alignment_of(traced_run(task))
-
-
-def traced_run(task: Task) -> Run:
-    trace = Trace(task)
-    return Run(task, run(task, task.settings.stages, trace), trace)
-
-
-def run(task: Task, stages: Sequence[StageName], trace: Trace | None = None) -> Pairs:
-    if not _common_kinds(task):
+def run_stages(
+    task: Task,
+    stages: Sequence[Stage] | None = None,
+    start: Pairs | None = None,
+    *,
+    progress: Progress = silent,
+    work: Work | None = None,
+    keeps_model: bool = False,
+) -> Result:
+    """Run the stages, by default those of the task's settings, on no pairs or on those of `start`."""
+    stages = plan(task.settings) if stages is None else stages
+    check_order(stages, () if start is None else start.scores)
+    if keeps_model and not any(Model.TUNED_BERT in each.models for each in stages):
+        raise InputError("This preset tunes no model, so there is none to save. Use --preset default or paper.")
+    if start is None and not _common_kinds(task):
         warn("No kind of entity that was asked for is in both inputs, so nothing is matched.")
-        return Pairs(scores={CONFIDENCE: np.empty(0)})
-    # BERTMap's mapping sets have a direction, so its stages take the inputs as given.
-    mirror = "nearest" in stages and is_backwards(task)
-    given, task = task, mirrored_task(task) if mirror else task
-    _check(task, stages)
-    _announce(given, stages)
-    names, trace = _with_context_dropped(stages), trace or Trace(task)
-    finished = Finished(task.work, task, names) if task.work else None
-    reused, pairs = finished.resume() if finished else (0, Pairs())
-    trace.task, trace.last = task, pairs
-    if "nearest" in names:
-        _ = task.encoder  # Now, or its time would count as the first stage's and spoil the bar's estimate.
-    for done, name in enumerate(task.progress(names[reused:], "Matching"), reused + 1):
-        pairs = _without_context(task, pairs) if name == "context" else STAGES[name](task, pairs)
-        trace(task, name, pairs)
-        if finished:
-            finished.keep(done, pairs, trace)
-        log.debug("After %s: %d pairs.", name, len(pairs))
-    return mirrored_pairs(task, pairs) if mirror else pairs
+        stages, start = [], Pairs(scores={CONFIDENCE: np.empty(0)})
+    models = {model for each in stages for model in each.models}
+    orientation = Orientation(task, may_swap=Model.ENCODER in models)
+    evidence = {name: weighing for each in stages for name, weighing in each.evidence.items()}
+    run = Run(orientation.task, progress, work, keeps_model, evidence)
+    berts = _load_berts(run, models)
+    if start is None:
+        _announce(task, run, models)
+    if Model.ENCODER in models:
+        _ = run.encoder  # Made later, its time would count as the first stage's and spoil the bar's estimate.
+    # A checkpoint has no place for what was dropped, and cannot tell whether a user's own stage has changed.
+    resumable = list(takewhile(lambda each: not each.role.drops_pairs and each in STAGES.values(), stages))
+    finished = Finished(work, run, resumable, berts) if work and resumable else None
+    history, conflicts = _loop(run, stages, orientation.inward(Pairs() if start is None else start).sorted(), finished)
+
+    def closest(pairs: Pairs) -> Closest:
+        found = closest_labels(run, orientation.inward(pairs), by_encoder=Model.ENCODER in models)
+        return found._replace(rows=found.rows[:, ::-1]) if orientation.is_swapped else found
+
+    return Result(
+        task,
+        orientation.outward(_without_context(run.task, history[-1][1])),
+        conflicts,
+        lambda: [(name, orientation.outward(pairs)) for name, pairs in history],
+        closest,
+        run.bert if keeps_model and berts else None,
+        progress,
+    )
 
 
-def _with_context_dropped(stages: Sequence[StageName]) -> list[StageName | Literal["context"]]:
-    """Until mappings are selected, pairs with context serve as anchors and as rivals. No setting keeps them longer."""
-    first = next((i for i, name in enumerate(stages) if name in SELECTING), len(stages))
-    return [*stages[:first], "context", *stages[first:], "context"]
+def _loop(
+    run: Run, stages: Sequence[Stage], pairs: Pairs, finished: Finished | None
+) -> tuple[list[tuple[str, Pairs]], list[Conflict]]:
+    """Apply each stage in turn. Returns the tables of `Result.history`, and the conflicts that stages reported."""
+    history, conflicts = list[tuple[str, Pairs]](), list[Conflict]()
+    with collecting_warnings() as warnings:
+        reused, pairs = finished.resume() if finished else (0, pairs)
+        for done, stage in enumerate(run.progress(stages[reused:], "Matching"), reused + 1):
+            if stage.role.drops_pairs:
+                history.append((stage.name, pairs))
+                pairs = _without_context(run.task, pairs)
+            elif stage.role is Role.RETRAIN:
+                history.clear()
+            before, pairs = pairs, stage.apply(run, pairs)
+            if not isinstance(pairs, Pairs) or not pairs.scores.keys() >= stage.evidence.keys():
+                raise InputError(f"The stage {stage.name} must return the pairs with the scores that it declares.")
+            conflicts += pairs.conflicts if pairs is not before else ()
+            if finished:
+                finished.keep(done, pairs, warnings)
+            log.debug("After %s: %d pairs.", stage.name, len(pairs))
+    return [*history, ("", pairs)], conflicts
 
 
 def _without_context(task: Task, pairs: Pairs) -> Pairs:
-    keep = task.matchable[pairs.source] & task.matchable[pairs.target]
+    """The pairs that may become mappings. Until selection, those with context serve as anchors and as rivals."""
+    keep = task.is_matchable(pairs)
     return pairs if keep.all() else pairs.where(keep)
 
 
+def _load_berts(run: Run, models: set[Model]) -> "list[Bert]":
+    """Load the pretrained models now, so that a wrong name or setting stops the run before the long work."""
+    berts = [run.bert] if models & {Model.BERT, Model.TUNED_BERT} else []
+    if Model.TUNED_BERT in models and not run.bert.knows_synonyms and run.settings.training.max_steps == 0:
+        raise InputError("With 0 training steps the model must be tuned already. Give one that --save-model wrote.")
+    return [*berts, run.embedder] if Model.EMBEDDER in models and run.embedder not in berts else berts
+
+
 def _common_kinds(task: Task) -> dict[str, list[int]]:
-    """For each kind that is asked for and that both inputs have: how many each has."""
+    """For each kind that is asked for and that both inputs have: how many entities each has."""
     sizes = {
         name: [int((each.kinds == kind).sum()) for each in (task.source, task.target)]
         for kind, name in zip(Kind, get_args(KindName), strict=True)
@@ -117,13 +169,14 @@ def _common_kinds(task: Task) -> dict[str, list[int]]:
     return {name: both for name, both in sizes.items() if all(both) and name in task.settings.inputs.kinds}
 
 
-def _announce(task: Task, stages: Sequence[StageName]) -> None:
+def _announce(task: Task, run: Run, models: set[Model]) -> None:
+    """Log what will be matched, and in which languages."""
     for name, (ours, theirs) in _common_kinds(task).items():
         words = name.replace("-", " ").replace("rdf", "RDF")
         log.info("Matching %d source %s with %d target %s.", ours, words, theirs, words)
-    languages = task.languages
+    languages = run.text.languages if run.task is task else Languages(task.source.labels, task.target.labels)
     cause = "Many labels are not in English" if languages.shared else "The inputs share no language"
-    if languages.are_beyond_english and "bert-labels" in stages:
+    if languages.are_beyond_english and Model.EMBEDDER in models:
         model = task.settings.bert.multilingual_model
         log.info("%s (%s), so the multilingual model %s compares them.", cause, languages.describe(), model)
     elif not languages.shared:
@@ -133,14 +186,3 @@ def _announce(task: Task, stages: Sequence[StageName]) -> None:
             cause,
             languages.describe(),
         )
-
-
-def _check(task: Task, stages: Sequence[StageName]) -> None:
-    """Whatever could stop the run must stop it before the long work."""
-    fine_tunes = not FINE_TUNING.isdisjoint(stages)
-    if task.save_model:
-        if not fine_tunes:
-            raise InputError("This preset tunes no model, so there is none to save. Use --preset default or paper.")
-        check_new_folder(task.save_model)
-    if fine_tunes and not task.bert.knows_synonyms and task.settings.training.max_steps == 0:
-        raise InputError("With 0 training steps the model must be tuned already. Give one that --save-model wrote.")

@@ -6,50 +6,57 @@ import numpy as np
 
 from alignment_format import InputError
 from alignment_format.bioml import Query, best_first
-from matcher.pairs import CONFIDENCE, Pairs, pair_keys
-from matcher.pipeline import STAGES, traced_run
-from matcher.runtime.arrays import Floats, sparse_dots
+from matcher.pairs import CONFIDENCE, Pairs
+from matcher.pipeline import plan, run_stages
+from matcher.run.stage import Role, stage
+from matcher.run.state import Model, Run
+from matcher.runtime.arrays import Floats, pair_keys, sparse_dots
 from matcher.runtime.notices import warn
-from matcher.settings import StageName
+from matcher.runtime.progress import Progress, blocks, silent
 from matcher.task import Task
 
-# A pool takes the place of the stages that propose pairs, and a ranking drops none.
-_NOT_SCORERS = {"shared-labels", "subword-index", "string-match", "best-per-class", "threshold"}
-_UNKNOWN = -2.0
+_SCORE_OF_AN_UNKNOWN_ENTITY = -2.0
+_BONUS_OF_AN_ACCEPTED_PAIR = 10
+_PAIRS_IN_A_BLOCK = 50_000
 
 
-def rank(task: Task, queries: Sequence[Query]) -> list[Query]:
+def rank(task: Task, queries: Sequence[Query], progress: Progress = silent) -> list[Query]:
     """The same queries with their candidates best first. Their answers are never looked at."""
-    left = {iri: i for i, iri in enumerate(task.source.entities)}
-    right = {iri: i for i, iri in enumerate(task.target.entities, len(task.source))}
-    source = np.array([left.get(query.source, -1) for query in queries for _ in query.candidates], np.int64)
-    target = np.array([right.get(iri, -1) for query in queries for iri in query.candidates], np.int64)
-    known = (source >= 0) & (target >= 0)
+    ends = [task.pair(query.source, iri) or (-1, -1) for query in queries for iri in query.candidates]
+    source, target = np.array(ends, np.int64).reshape(-1, 2).T
+    known = source >= 0
     if not known.any():
         raise InputError("No candidate joins a source entity to a target entity. Check the order of the ontologies.")
     if not known.all():
         warn("%d of %d candidates name an entity that the inputs lack. They come last.", (~known).sum(), len(known))
     pool = Pairs().including(source[known], target[known])
-    score = _by_cascade(task, pool) if "nearest" in task.settings.stages else _by_scorer(task, pool)
-    score += 10 * np.isin(pool.keys, task.known.accepted.keys) - score * task.known.rules_out(pool)
-    scores = np.full(len(known), _UNKNOWN)
+    score = _scores(task, pool, progress)
+    score += _BONUS_OF_AN_ACCEPTED_PAIR * task.known.accepts(pool) - score * task.known.rules_out(pool)
+    scores = np.full(len(known), _SCORE_OF_AN_UNKNOWN_ENTITY)
     scores[known] = score[np.searchsorted(pool.keys, pair_keys(source[known], target[known]))]
     each = iter(scores.tolist())
     return [query._replace(candidates=best_first([(iri, next(each)) for iri in query.candidates])) for query in queries]
 
 
-def _by_cascade(task: Task, pool: Pairs) -> Floats:
-    """Match as usual. That scores the plausible pairs, and leaves an encoder that can tell the others apart."""
-    run = traced_run(task)
-    score: Floats = run.similarity(pool) + np.nan_to_num(pool.look_up(run.scored))
+def _scores(task: Task, pool: Pairs, progress: Progress) -> Floats:
+    """A score for each pair of the pool.
+
+    Stages that train the encoder match as usual: that scores the plausible pairs, and leaves an encoder that can tell
+    the others apart. Otherwise the pool takes the place of the candidates, as in BERTMap, and nothing is dropped.
+    """
+    stages = plan(task.settings)
+    if not any(Model.ENCODER in each.models for each in stages):
+        scorers = [each for each in stages if each.role is Role.SCORE]
+        return run_stages(task, [_shared_label, *scorers], pool, progress=progress).scored[CONFIDENCE]
+    result = run_stages(task, stages, progress=progress)
+    score = np.nan_to_num(pool.look_up(result.scored))
+    for part in blocks(len(pool), _PAIRS_IN_A_BLOCK, progress, "Comparing candidates"):
+        score[part] += result.closest(Pairs(pool.source[part], pool.target[part])).similarity
     return score
 
 
-def _by_scorer(task: Task, pool: Pairs) -> Floats:
-    """As BERTMap ranks: 1 for a shared label, and otherwise what the preset's scorer says."""
-    shared = (sparse_dots(task.labels.matrix, pool.source, pool.target) > 0) & task.settings.prediction.string_match
-    pool = pool.scored(shared_label=np.where(shared, 1, np.nan), **{CONFIDENCE: shared * 1.0})
-    stages: list[StageName] = [stage for stage in task.settings.stages if stage not in _NOT_SCORERS]
-    for stage in stages:
-        pool = STAGES[stage](task, pool)
-    return pool[CONFIDENCE]
+@stage("shared-label", gives=["shared_label", CONFIDENCE])
+def _shared_label(run: Run, pool: Pairs) -> Pairs:
+    """BERTMap's shortcut for a pool: every pair that shares a label gets confidence 1."""
+    shared = (sparse_dots(run.text.labels.matrix, pool.source, pool.target) > 0) & run.settings.prediction.string_match
+    return pool.scored(shared_label=np.where(shared, 1, np.nan), **{CONFIDENCE: shared * 1.0})

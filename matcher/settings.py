@@ -16,29 +16,6 @@ Iri = Annotated[str, Meta(pattern="^(https?://|urn:|file:)")]
 Language = Annotated[str, Meta(pattern="^([A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*)?$")]
 MappingSet = Literal["src2tgt", "tgt2src", "combined"]
 KindName = Literal["classes", "object-properties", "data-properties", "rdf-properties", "individuals"]
-StageName = Literal[
-    "shared-labels",
-    "subword-index",
-    "string-match",
-    "edit-similarity",
-    "mean-embeds",
-    "cls-embeds",
-    "classifier",
-    "best-per-class",
-    "nearest",
-    "extension",
-    "labels",
-    "structure",
-    "combiner",
-    "self-training",
-    "bert-words",
-    "bert-labels",
-    "bert-judge",
-    "fixed-weights",
-    "threshold",
-    "repair",
-]
-FINE_TUNING = {"classifier", "bert-judge"}
 
 _OBO = "http://purl.obolibrary.org/obo/"
 _OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
@@ -194,7 +171,7 @@ class Judge(Section, frozen=True):
 
 
 class Settings(Section, frozen=True):
-    stages: Annotated[tuple[StageName, ...], Meta(min_length=1)] = (
+    stages: Annotated[tuple[str, ...], Meta(min_length=1)] = (
         "subword-index",
         "string-match",
         "classifier",
@@ -215,14 +192,14 @@ class Settings(Section, frozen=True):
     judge: Judge = Judge()
 
 
-def _baseline(scorer: StageName, threshold: float) -> Settings:
+def _baseline(scorer: str, threshold: float) -> Settings:
     return Settings(stages=("subword-index", "string-match", scorer, "best-per-class"), threshold=threshold)
 
 
-_WEIGH: tuple[StageName, ...] = ("labels", "structure", "combiner")
-_ROUND: tuple[StageName, ...] = (*_WEIGH, "self-training")
-_CASCADE: tuple[StageName, ...] = ("nearest", *_ROUND, *_ROUND, "nearest", "extension")
-_FINISH: tuple[StageName, ...] = ("fixed-weights", "threshold", "repair")
+_WEIGH = ("labels", "structure", "combiner")
+_ROUND = (*_WEIGH, "self-training")
+_CASCADE = ("nearest", *_ROUND, *_ROUND, "nearest", "extension")
+_FINISH = ("fixed-weights", "threshold", "repair")
 
 PRESETS = {
     "default": Settings(

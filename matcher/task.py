@@ -1,50 +1,28 @@
-"""Everything that a stage may read."""
+"""The inputs of a match. They never change, so one task can be run any number of times."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import msgspec
 import numpy as np
 
-from alignment_format.files import Location, local_path
-from matcher.encoder.model import Encoder
-from matcher.known.cross_references import cross_referenced
 from matcher.known.loading import AlignmentSources, alignment_sources, load_alignment
 from matcher.known.mappings import Known, known_mappings
-from matcher.ontology import Kind, Label, LabelKind, LabelTable, Ontology, OntologySource, Reach, read_ontology
+from matcher.ontology import Kind, Ontology, OntologySource, Reach, read_ontology
 from matcher.ontology.filters import filtered, of_kinds, wanted_kinds
-from matcher.ontology.labels import lower_case
-from matcher.ontology.languages import Languages, in_language
+from matcher.ontology.languages import in_language
 from matcher.ontology.model import join
 from matcher.pairs import CONFIDENCE, Pairs
-from matcher.run.probe import knows_words
 from matcher.runtime.arrays import Mask
 from matcher.runtime.notices import warn
 from matcher.runtime.progress import Progress, silent
-from matcher.runtime.work import Work
 from matcher.settings import Settings
-from matcher.text.background import lend_synonyms
-from matcher.text.compounds import with_open_compounds
-from matcher.text.lexicon import Lexicon
-from matcher.text.roles import with_bare_names
-
-if TYPE_CHECKING:
-    from matcher.bert.model import Bert
-
-# Labels are compared each with each, so a class's least reliable ones, and a label of whole crowds, are left out.
-_MOST_LABELS, _MOST_PAIRS_FOR_A_LABEL = 256, 10_000
-_SYNONYMS_FOR_AN_EXAMPLE = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Classes are numbered through the source, then the target, then any background ontologies.
-
-    The inputs never change. The two models, `encoder` and `bert`, are made on first use, and stages train them.
-    """
+    """Entities are numbered through the source, then the target, then any background ontologies."""
 
     source: Ontology
     target: Ontology
@@ -53,126 +31,57 @@ class Task:
     background: tuple[Ontology, ...] = ()
     validation: Pairs = field(default_factory=Pairs)
     """Mappings that only pick the best checkpoint, as in the paper's semi-supervised protocol."""
-    save_model: Path | None = None
-    progress: Progress = silent
-    work: Work | None = None
+
+    @property
+    def ontologies(self) -> tuple[Ontology, ...]:
+        return self.source, self.target, *self.background
 
     @property
     def sides(self) -> tuple[slice, slice]:
-        """The numbers of the source's classes, and of the target's."""
+        """The numbers of the source's entities, and of the target's."""
         return slice(0, len(self.source)), slice(len(self.source), len(self.source) + len(self.target))
 
     @property
     def imported(self) -> list[Path]:
-        return [path for each in (self.source, self.target, *self.background) for path in each.imported]
+        """The files that were read as imports."""
+        return [path for each in self.ontologies for path in each.imported]
 
     @cached_property
-    def classes(self) -> Ontology:
-        return join([self.source, self.target, *self.background])
+    def entities(self) -> Ontology:
+        """All the ontologies as one, in the task's numbering."""
+        return join(self.ontologies)
 
-    @cached_property
-    def languages(self) -> Languages:
-        return Languages(self.source.labels, self.target.labels)
+    @property
+    def iris(self) -> tuple[str, ...]:
+        """Each entity's IRI."""
+        return self.entities.entities
 
-    @cached_property
-    def comparable_labels(self) -> Sequence[tuple[Label, ...]]:
-        """Each entity's labels, less those in a language or of a kind of entity that the other input lacks."""
-        labels, kinds = self.languages.comparable(), self.classes.kinds
-        for entity in np.flatnonzero(~np.isin(kinds, np.intersect1d(self.source.kinds, self.target.kinds))):
-            if kinds[entity] != Kind.CLASS:
-                labels[entity] = ()
-        return (*labels, *self.classes.labels[len(labels) :])
+    def pair(self, source: str, target: str) -> tuple[int, int] | None:
+        """The numbers of a source IRI and a target IRI, or None if either side lacks its entity."""
+        left, right = self.source.numbers.get(source), self.target.numbers.get(target)
+        return None if left is None or right is None else (left, len(self.source) + right)
 
-    @cached_property
-    def labels(self) -> LabelTable:
-        table = LabelTable(self.comparable_labels, limit=_MOST_LABELS)
-        left, right = (table.matrix[side].sum(axis=0) for side in self.sides)
-        if crowded := {table.texts[i] for i in np.flatnonzero(left * right > _MOST_PAIRS_FOR_A_LABEL)}:
-            kept = [[label for label in own if lower_case(label.text) not in crowded] for own in self.comparable_labels]
-            return LabelTable(kept, limit=_MOST_LABELS)
-        return table
+    def number(self, iri: str) -> int | None:
+        """The number of an entity of either side, or None."""
+        right = self.target.numbers.get(iri)
+        return self.source.numbers.get(iri, None if right is None else len(self.source) + right)
 
     @cached_property
     def same(self) -> Pairs:
-        """The pairs with one IRI."""
-        return _same_entities(self.source, self.target)
+        """The pairs whose two entities have one IRI."""
+        shared = set(self.source.entities).intersection(self.target.entities)
+        return Pairs().including(*np.array([self.pair(iri, iri) for iri in shared], np.int64).reshape(-1, 2).T)
 
     @cached_property
     def matchable(self) -> Mask:
-        """False for context, which includes every entity that both sides have."""
-        matchable, same = self.classes.matchable.copy(), self.same
-        matchable[same.source] = matchable[same.target] = False
+        """Whether each entity may be mapped. The others are context, as is every entity that both sides have."""
+        matchable = self.entities.matchable.copy()
+        matchable[self.same.source] = matchable[self.same.target] = False
         return matchable
 
-    @cached_property
-    def cross_references(self) -> Pairs:
-        return cross_referenced(self.source, self.target) if self.settings.inputs.cross_references else Pairs()
-
-    @cached_property
-    def encoder(self) -> Encoder:
-        labels = self.comparable_labels
-        if self.languages.are_beyond_english:
-            labels = with_open_compounds(labels, self.languages.shared)
-        if roles := {*np.flatnonzero(self.classes.is_property).tolist()}:
-            labels = [with_bare_names(own) if entity in roles else own for entity, own in enumerate(labels)]
-        if self.background:
-            labels = lend_synonyms(labels, self.sides[1].stop, [len(each) for each in self.background], self.progress)
-        return Encoder(Lexicon(labels, self.progress), self.sides, self.settings.encoder, self.rng())
-
-    @cached_property
-    def bert(self) -> "Bert":
-        from matcher.bert.model import Bert  # torch takes seconds to import, and some presets never need it.
-
-        return Bert(self.settings.bert, self.settings.seed, work=self.work)
-
-    @cached_property
-    def embedder(self) -> "Bert":
-        """The pretrained model that can read both inputs."""
-        if not self.languages.are_beyond_english:
-            return self.bert
-        from matcher.bert.model import Bert
-
-        options = self.settings.bert
-        return Bert(
-            msgspec.structs.replace(options, model=options.multilingual_model), self.settings.seed, work=self.work
-        )
-
-    @cached_property
-    def trusts_embedder(self) -> bool:
-        """The check is in English, so the multilingual model is spared it."""
-        return self.languages.are_beyond_english or knows_words(self.embedder)
-
-    @cached_property
-    def has_few_examples(self) -> bool:
-        """Whether too few classes share a label, or have synonyms, for the inputs to show what each score is worth."""
-        lexicon, least = self.encoder.lexicon, self.settings.combiner.least_examples
-        source, target = (lexicon.class_bags[side][self.classes.kinds[side] == Kind.CLASS] for side in self.sides)
-        if min(np.count_nonzero(a @ b.sum(axis=0)) for a, b in ((source, target), (target, source))) >= least:
-            return False
-        synonyms = (lexicon.labels.kind != LabelKind.PREFERRED) & (lexicon.labels.owner < self.sides[1].stop)
-        return self.languages.are_beyond_english or bool(synonyms.sum() < _SYNONYMS_FOR_AN_EXAMPLE * least)
-
-    @cached_property
-    def is_unlearned(self) -> Mask:
-        """The entities whose pairs get fixed weights. What is learned from classes says little of other kinds."""
-        unlearned: Mask = (self.classes.kinds != Kind.CLASS) | self.has_few_examples
-        return unlearned
-
-    def rng(self) -> np.random.Generator:
-        """A fresh generator, so that one stage's draws do not shift another's."""
-        return np.random.default_rng(self.settings.seed)
-
-
-Stage = Callable[[Task, Pairs], Pairs]
-
-
-def _same_entities(source: Ontology, target: Ontology) -> Pairs:
-    shared = set(source.entities).intersection(target.entities)
-    left, right = (
-        {iri: i for i, iri in enumerate(o.entities) if iri in shared} if shared else {} for o in (source, target)
-    )
-    ends = np.array([(i, len(source) + right[iri]) for iri, i in left.items()], np.int64)
-    return Pairs(*ends.reshape(-1, 2).T)
+    def is_matchable(self, pairs: Pairs) -> Mask:
+        """Whether each pair may become a mapping, as it may not if either entity is context."""
+        return self.matchable[pairs.source] & self.matchable[pairs.target]
 
 
 def load_task(
@@ -182,7 +91,6 @@ def load_task(
     *,
     input_alignment: AlignmentSources = None,
     background: Sequence[OntologySource] = (),
-    save_model: Location | None = None,
     progress: Progress = silent,
     import_folders: tuple[Path, ...] | None = None,
 ) -> Task:
@@ -200,19 +108,10 @@ def load_task(
     # A background is always the operator's own file, never a client's.
     trusted = replace(reach, folders=None)
     others = [read_ontology(b, settings.labels, trusted, match_imports=True, progress=progress) for b in background]
-    known = known_mappings(alignments, left, right)
-    same = _same_entities(left, right)
+    task = Task(left, right, settings, known_mappings(alignments, left, right), tuple(others))
     # Nearly all ontologies of a field share some properties, so those go without saying.
-    if len(same := same.where(left.kinds[same.source] == Kind.CLASS)):
+    if len(same := task.same.where(left.kinds[task.same.source] == Kind.CLASS)):
         warn("%d entities have the same IRI on both sides. They guide the match, and are not mapped.", len(same))
-        accepted = known.accepted.including(same.source, same.target, **{CONFIDENCE: np.ones(len(same))})
-        known = replace(known, accepted=accepted)
-    return Task(
-        left,
-        right,
-        settings,
-        known,
-        tuple(others),
-        save_model=None if save_model is None else local_path(save_model),
-        progress=progress,
-    )
+        accepted = task.known.accepted.including(same.source, same.target, **{CONFIDENCE: np.ones(len(same))})
+        task = replace(task, known=replace(task.known, accepted=accepted))
+    return task

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from alignment_format import Alignment, Correspondence, InputError, to_rdfxml
 from alignment_format.files import write_together, write_whole
+from matcher.curation.alignment import align
 from matcher.curation.outputs import Outputs
-from matcher.pipeline import align
 from matcher.runtime.memory import own_peak_mb
 from matcher.runtime.notices import collecting_warnings
 from oaei_wrapper.answer import Answer
@@ -93,8 +93,8 @@ def _run_case(
         outputs.spare(task.imported)
         # An earlier result may hold the mappings that a protocol took from the reference.
         outputs.spare_decisions([task.known.given, Alignment(Correspondence(*cell) for cell in reference.expected)])
-        outcome = follow(protocol, task, reference) if protocol else None
-        alignment = outcome.alignment if outcome else align(task)
+        outcome = follow(protocol, task, reference, options.progress) if protocol else None
+        alignment = outcome.alignment if outcome else align(task, options.progress)
         answer = Answer(to_rdfxml(alignment), len(alignment), tuple(warnings))
     files = {".rdf": answer.document()}
     result = Result(case.name, seconds=time.perf_counter() - started, peak_mb=own_peak_mb(), warnings=answer.warnings)

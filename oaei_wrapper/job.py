@@ -76,9 +76,9 @@ class Job:
         )
 
     def alignment(self) -> Alignment:
-        from matcher.pipeline import align
+        from matcher.curation.alignment import align
 
-        return align(self.task())
+        return align(self.task(), self.options.progress)
 
     def answer(self) -> Answer:
         with collecting_warnings() as warnings:

@@ -11,11 +11,15 @@ import numpy as np
 
 from alignment_format import Alignment, Correspondence, InputError
 from alignment_format.model import Cell
-from matcher.curation.alignment import to_alignment
+from matcher.curation.alignment import alignment_of
+from matcher.decision.best_per_class import best_per_class
 from matcher.known.mappings import known_mappings
 from matcher.pairs import CONFIDENCE, Pairs
-from matcher.pipeline import SELECTING, STAGES, run
-from matcher.settings import MappingSet, StageName
+from matcher.pipeline import plan, run_stages
+from matcher.run.result import Result
+from matcher.run.stage import Role, Stage
+from matcher.runtime.progress import Progress, silent
+from matcher.settings import MappingSet
 from matcher.task import Task
 from oaei_wrapper.scoring import Reference, Score
 
@@ -50,7 +54,7 @@ def split(reference: Reference, seed: int) -> tuple[set[Cell], set[Cell], set[Ce
     return set(cells[:first]), set(cells[first:second]), set(cells[second:])
 
 
-def follow(protocol: Protocol, task: Task, reference: Reference) -> Outcome:
+def follow(protocol: Protocol, task: Task, reference: Reference, progress: Progress = silent) -> Outcome:
     training, validation, test = split(reference, task.settings.seed)
     choosing = scoring = reference
     if protocol == "semi-supervised":
@@ -64,18 +68,18 @@ def follow(protocol: Protocol, task: Task, reference: Reference) -> Outcome:
         )
         task = replace(task, known=given, validation=held_out.accepted)
         choosing, scoring = part_of(reference, validation), part_of(reference, test)
-    scorers, selection, refiners = _around_selection(task.settings.stages)
-    sets = _mapping_sets(task, run(task, scorers), selection)
-    curves = {name: _curve(to_alignment(task, pairs), choosing) for name, pairs in sets.items()}
+    stages = plan(task.settings)
+    first = next((i for i, each in enumerate(stages) if each.role is Role.SELECT), len(stages))
+    scored = run_stages(task, stages[:first], progress=progress).kept
+    sets = _mapping_sets(task, scored, stages[first : first + 1])
+    curves = {name: _curve(alignment_of(result), choosing) for name, result in sets.items()}
     name, threshold = max(
         ((name, t) for name in curves for t in THRESHOLDS), key=lambda at: (curves[at[0]][at[1]].f1, at[1])
     )
     # As in the paper, refinement comes after the choice. The curves saw confidences as they are written.
-    chosen = sets[name].where(sets[name][CONFIDENCE].astype(np.float64).round(6) >= threshold)
+    chosen = sets[name].kept.where(sets[name].kept[CONFIDENCE].astype(np.float64).round(6) >= threshold)
     task = replace(task, settings=task.settings.changed({"threshold": threshold, "prediction": {"mapping_set": name}}))
-    for stage in refiners:
-        chosen = STAGES[stage](task, chosen)
-    best = to_alignment(task, chosen)
+    best = alignment_of(run_stages(task, stages[first + 1 :], chosen))
     return Outcome(best, name, threshold, scoring.score(best), part_of(reference, test).score(best), curves)
 
 
@@ -84,18 +88,12 @@ def part_of(reference: Reference, cells: Set[Cell]) -> Reference:
     return replace(reference, expected=frozenset(cells), excluded=reference.excluded | (reference.expected - cells))
 
 
-def _around_selection(stages: Sequence[StageName]) -> tuple[Sequence[StageName], StageName, Sequence[StageName]]:
-    """The stages that score, the one that selects, and those that refine its choice, such as repair."""
-    first = next((i for i, name in enumerate(stages) if name in SELECTING), None)
-    return (stages, "threshold", ()) if first is None else (stages[:first], stages[first], stages[first + 1 :])
-
-
-def _mapping_sets(task: Task, pairs: Pairs, selection: StageName) -> dict[MappingSet, Pairs]:
-    """Run the selecting stage for each mapping set with no threshold."""
+def _mapping_sets(task: Task, pairs: Pairs, selection: Sequence[Stage]) -> dict[MappingSet, Result]:
+    """Run the selecting stage for each mapping set that it has, with no threshold."""
     sets = {}
-    for name in get_args(MappingSet) if selection == "best-per-class" else ("combined",):
+    for name in get_args(MappingSet) if best_per_class in selection else ("combined",):
         variant = replace(task, settings=task.settings.changed({"threshold": 0, "prediction": {"mapping_set": name}}))
-        sets[name] = STAGES[selection](variant, pairs)
+        sets[name] = run_stages(variant, selection, pairs)
     return sets
 
 

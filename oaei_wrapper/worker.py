@@ -29,6 +29,18 @@ class WorkerError(RuntimeError):
     """The job failed through no fault of its input."""
 
 
+def shield_workers() -> None:
+    """Keep Ctrl-C from workers that are still starting, which would each print a traceback. This process ends them.
+
+    They inherit the signal as blocked. It still arrives here, through the thread that watches for it.
+    """
+    if hasattr(signal, "pthread_sigmask"):  # Windows cannot block a signal.
+        from multiprocessing import resource_tracker
+
+        resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
 def run_isolated(
     job: Callable[[], T], prepare: Callable[[], None] | None = None, check: Callable[[], None] = lambda: None
 ) -> T:

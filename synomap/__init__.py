@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from alignment_format import Alignment, Correspondence, InputError, read_alignment, write_alignment
+    from matcher.run.stage import Role, stage
+    from matcher.run.state import Evidence
     from synomap.api import evaluate, match
     from synomap.repairing import repair
     from synomap.terms import place_terms, pretrain, score_synonyms
@@ -12,7 +14,9 @@ if TYPE_CHECKING:
 __all__ = [
     "Alignment",
     "Correspondence",
+    "Evidence",
     "InputError",
+    "Role",
     "evaluate",
     "match",
     "place_terms",
@@ -20,9 +24,10 @@ __all__ = [
     "read_alignment",
     "repair",
     "score_synonyms",
+    "stage",
     "write_alignment",
 ]
-_HOMES = ("alignment_format", "synomap.api", "synomap.repairing", "synomap.terms")
+_HOMES = ("alignment_format", "synomap.api", "synomap.repairing", "synomap.terms", "matcher.run.stage")
 
 if not TYPE_CHECKING:
 

@@ -13,7 +13,8 @@ from matcher.curation.explanation import Explanation
 from matcher.ontology import Kind
 from matcher.ontology.labels import lower_case
 from matcher.pairs import CONFIDENCE, Pairs
-from matcher.pipeline import traced_run
+from matcher.pipeline import run_stages
+from matcher.runtime.progress import Progress, silent
 from matcher.task import Task
 
 _MOST_CANDIDATES = 10
@@ -24,8 +25,8 @@ class _Directory:
 
     def __init__(self, task: Task) -> None:
         self.task, prefixes = task, prefixes_for(with_header(task, ()))
-        self.iris = task.classes.entities[: task.sides[1].stop]
-        self.labels = task.classes.labels[: len(self.iris)]
+        self.iris = task.iris[: task.sides[1].stop]
+        self.labels = task.entities.labels[: len(self.iris)]
         self.curies = [prefixes.curie(iri) for iri in self.iris]
 
     def find(self, name: str) -> list[int]:
@@ -52,15 +53,15 @@ class _Directory:
         return entity < len(self.task.source)
 
     def title(self, entity: int) -> str:
-        return f"{self.curies[entity]} {self.task.classes.name(entity)}".rstrip()
+        return f"{self.curies[entity]} {self.task.entities.name(entity)}".rstrip()
 
 
-def account(task: Task, name: str, other: str | None) -> Iterator[str]:
+def account(task: Task, name: str, other: str | None, progress: Progress = silent) -> Iterator[str]:
     """Lines about each entity with this name or, given two names, about each pair. The names are checked first."""
     directory = _Directory(task)
     entities = directory.find(name)
     if other is None:
-        explanation = Explanation(traced_run(task))
+        explanation = Explanation(run_stages(task, progress=progress))
         for entity in entities:
             yield from _candidates(explanation, directory, entity)
         return
@@ -68,7 +69,7 @@ def account(task: Task, name: str, other: str | None) -> Iterator[str]:
     pairs = sorted({(min(a, b), max(a, b)) for a in entities for b in others if is_source(a) != is_source(b)})
     if not pairs:
         raise InputError(f"{name!r} and {other!r} are in the same ontology. Give one entity from each.")
-    explanation = Explanation(traced_run(task))
+    explanation = Explanation(run_stages(task, progress=progress))
     for source, target in pairs:
         yield f"{directory.title(source)}  and  {directory.title(target)}"
         yield from _pair(explanation, source, target)
@@ -95,7 +96,7 @@ def _candidates(explanation: Explanation, directory: _Directory, entity: int) ->
 
 def _pair(explanation: Explanation, source: int, target: int) -> Iterator[str]:
     place = explanation.find(source, target)
-    one, other = (Kind(explanation.run.task.classes.kinds[entity]) for entity in (source, target))
+    one, other = (Kind(explanation.task.entities.kinds[entity]) for entity in (source, target))
     if place is None and one != other:
         yield f"    Never a candidate: they are of different kinds, {one.words} and {other.words}."
     elif place is None:
@@ -109,7 +110,7 @@ def _pair(explanation: Explanation, source: int, target: int) -> Iterator[str]:
         if not explanation.accepted[place]:
             for rival in explanation.accepted_instead(place):
                 yield f"    One of the two already has an accepted partner: {explanation.pair_name(rival)}."
-    if matched := explanation.run.closest_labels(Pairs(np.array([source]), np.array([target])))[0]:
+    if matched := explanation.result.closest(Pairs(np.array([source]), np.array([target]))).texts()[0]:
         yield f"    Closest labels: “{matched[0]}” and “{matched[1]}”"
     if place is not None:
         scores = {name: column[place] for name, column in explanation.pairs.scores.items() if name != CONFIDENCE}

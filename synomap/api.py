@@ -4,16 +4,15 @@ import io
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from alignment_format import Alignment, InputError, to_rdfxml
 from alignment_format.direction import in_common_terms
-from alignment_format.files import Content, Location, local_path
+from alignment_format.files import Content, Location, check_new_folder, local_path
 from alignment_format.formats import ALIGNMENT, EXPORT, PAGE, AlignmentSource, alignment_bytes, as_alignment
+from matcher.bert.launch import in_first
 from matcher.curation.outputs import Outputs
 from matcher.known.loading import AlignmentSources, alignment_sources, load_alignment
-from matcher.runtime.launch import in_first
 from matcher.runtime.memory import with_rare_garbage_collection
 from matcher.runtime.notices import collecting_warnings
 from matcher.runtime.progress import Progress, silent
@@ -22,7 +21,8 @@ from synomap.options import choose_settings, listed
 
 if TYPE_CHECKING:
     from matcher.ontology import OntologySource
-    from matcher.run.result import Run
+    from matcher.run.result import Result
+    from matcher.run.stage import Stage
     from matcher.task import Task
 
 log = logging.getLogger(__name__)
@@ -48,6 +48,7 @@ def match(
     match_imports: bool | None = None,
     fetch_imports: bool | None = None,
     match_individuals: bool | None = None,
+    extra_stages: "Sequence[Stage]" = (),
     save_model: Location | None = None,
     work_dir: Location | None = None,
     output: Location | BinaryIO | None = None,
@@ -59,10 +60,11 @@ def match(
 
     Each ontology is a path, a `file:` URL or an `rdflib.Graph`. The options are those of `synomap match`;
     `config` may also be a dictionary, and `progress` may be `tqdm.tqdm`. An option that can be repeated takes
-    one value or a list, and `output` may be a stream of bytes. Bad input raises `InputError`.
+    one value or a list, and `output` may be a stream of bytes. `extra_stages` are
+    stages of your own. Bad input raises `InputError`.
     Under torchrun every process must call this. All get the alignment, and the first writes the files.
     """
-    background, given = listed(background), alignment_sources(input_alignment)
+    background, extra_stages, given = listed(background), listed(extra_stages), alignment_sources(input_alignment)
     optional = [*(("input alignment", g) for g in given), ("config", config), *(("background", b) for b in background)]
     files = [("source", source), ("target", target), *(each for each in optional if each[1] is not None)]
     stream, path = _stream_or_location(output)
@@ -72,17 +74,21 @@ def match(
     def work() -> Alignment:
         nonlocal outputs
         from matcher.curation.alignment import alignment_of
-        from matcher.pipeline import traced_run
+        from matcher.pipeline import plan, run_stages
+        from matcher.runtime.work import Work
 
         outputs = Outputs([path, report], export=export)
+        outputs.spare_folder(work_dir)
+        if save_model is not None:
+            check_new_folder(local_path(save_model))
+        folder = None if work_dir is None else Work(local_path(work_dir))
         task = prepare(
             source,
             target,
             outputs,
             input_alignment=given,
             background=background,
-            save_model=save_model,
-            work_dir=work_dir,
+            extra_stages=extra_stages,
             progress=progress,
             preset=preset,
             config=config,
@@ -101,11 +107,12 @@ def match(
         for location, kind in ((path, ALIGNMENT), (report, PAGE), (export, EXPORT)):
             if location is not None:
                 kind.check(local_path(location))
-        run = traced_run(task)
-        if task.save_model and "bert" in vars(run.trace.task):  # With nothing to match, no model was made.
-            contents.append((task.save_model, run.trace.task.bert.save))
-        contents.extend(_for_review(run, files, warnings, report, export))
-        alignment = alignment_of(run)
+        stages = plan(task.settings, extra_stages)
+        result = run_stages(task, stages, progress=progress, work=folder, keeps_model=save_model is not None)
+        if save_model is not None and result.model:  # With nothing to match, no model was made.
+            contents.append((save_model, result.model.save))
+        contents.extend(_for_review(result, files, warnings, report, export))
+        alignment = alignment_of(result)
         if path is not None:
             contents.append((path, alignment_bytes(alignment, local_path(path).name)))
         if stream is not None:
@@ -128,24 +135,24 @@ def _stream_or_location(output: Location | BinaryIO | None) -> tuple[BinaryIO | 
 
 
 def _for_review(
-    run: "Run",
+    result: "Result",
     inputs: Sequence[tuple[str, object]],
     warnings: Sequence[str],
     report: Location | None,
     export: Location | None,
 ) -> list[tuple[Location, bytes]]:
     if report is None and export is None:
-        if withheld := sum(not row.is_mapping for row in run.task.known.given.rows):
+        if withheld := sum(not row.is_mapping for row in result.task.known.given.rows):
             log.info("An alignment has no rejections: keep the input's %d for the next run, or use --export.", withheld)
         return []
     from alignment_format.sssom import to_sssom
-    from matcher.curation import export as review
     from matcher.curation.explanation import Explanation
+    from matcher.curation.export import exported
     from synomap.report import to_html
 
-    explanation, documents = Explanation(run), []
+    explanation, documents = Explanation(result), []
     if export is not None:
-        documents.append((export, to_sssom(review.export(explanation))))
+        documents.append((export, to_sssom(exported(explanation))))
     if report is not None:
         documents.append((report, to_html(explanation, inputs, warnings)))
     return documents
@@ -158,13 +165,12 @@ def prepare(
     *,
     input_alignment: AlignmentSources = None,
     background: "Sequence[OntologySource]" = (),
-    save_model: Location | None = None,
-    work_dir: Location | None = None,
+    extra_stages: "Sequence[Stage]" = (),
     progress: Progress = silent,
     **options: Any,
 ) -> "Task":
     """Read the inputs of any command that matches, and check that its `outputs` replace none of them."""
-    from matcher.runtime.work import Work
+    from matcher.pipeline import plan
     from matcher.task import load_task
 
     outputs = outputs or Outputs()
@@ -175,8 +181,7 @@ def prepare(
     settings = choose_settings(**options)
     outputs.spare_model(settings.bert.model)
     outputs.spare_model(settings.bert.multilingual_model)
-    outputs.spare_folder(work_dir)
-    work = None if work_dir is None else Work(local_path(work_dir))
+    plan(settings, extra_stages)
     alignments = list(map(as_alignment, given))
     task = load_task(
         source,
@@ -184,12 +189,11 @@ def prepare(
         settings,
         input_alignment=alignments,
         background=background,
-        save_model=save_model,
         progress=progress,
     )
     outputs.spare(task.imported)
     outputs.spare_decisions([*alignments, task.known.given])
-    return replace(task, work=work)
+    return task
 
 
 def evaluate(alignment: AlignmentSource, reference: AlignmentSource) -> Score:

@@ -1,7 +1,7 @@
 """Repairing any system's alignment. The matcher is imported on first use."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from alignment_format import Alignment, Correspondence, InputError
 from alignment_format.files import Location, local_path
@@ -12,26 +12,17 @@ from matcher.known.loading import load_alignment
 from matcher.runtime.memory import with_rare_garbage_collection, without_garbage_collection
 from matcher.runtime.notices import warn
 from matcher.runtime.progress import Progress, silent
+from matcher.settings import Settings
 
 if TYPE_CHECKING:
     from matcher.ontology import Ontology, OntologySource
-
-
-class Dropped(NamedTuple):
-    """With `mapping` and the `others`, the class `unsatisfiable` runs into the two `disjoint` classes."""
-
-    mapping: Correspondence
-    unsatisfiable: str
-    disjoint: tuple[str, str]
-    others: tuple[Correspondence, ...]
-    reason: str
-    """The same in a sentence, with labels."""
+    from matcher.pairs import Conflict
 
 
 class Repaired(Alignment):
     """The rows that stay, as they were given, and what repair found."""
 
-    dropped: Sequence[Dropped] = ()
+    dropped: Sequence["Conflict"] = ()
     unsatisfiable: Sequence[str] = ()
     """The classes that the given alignment made unsatisfiable."""
     unsatisfiable_before: Sequence[str] = ()
@@ -74,14 +65,15 @@ def repair(
 
 @without_garbage_collection()
 def repaired(source: "Ontology", target: "Ontology", given: Alignment, progress: Progress = silent) -> Repaired:
-    from matcher.repair.diagnosis import LOGICAL, Claim
-    from matcher.repair.inputs import Inputs
+    from matcher.repair.diagnosis import LOGICAL
+    from matcher.repair.inputs import can_clash, diagnosis, joins, with_reason
+    from matcher.task import Task
 
-    inputs, rows = Inputs(source, target), {Claim(*c.cell, c.confidence): c for c in given if c.relation in LOGICAL}
-    _check_strays([row for row in given if not inputs.pair(row)], given)
-    diagnosis = inputs.diagnosis(list(rows), progress) if inputs.axioms.can_clash else None
-    reasons = diagnosis.repair()[0].values() if diagnosis else ()
-    gone = {rows[reason.mapping].cell for reason in reasons}
+    task, rows = Task(source, target, Settings()), [row for row in given if row.relation in LOGICAL]
+    _check_strays([row for row in given if not joins(task, row)], given)
+    found = diagnosis(task, rows, progress) if can_clash(task) else None
+    conflicts = [with_reason(task, each) for each in found.repair()[0].values()] if found else []
+    gone = {each.mapping.cell for each in conflicts}
     kept = given.derived(row for row in given.rows if row.negated or row.cell not in gone)
     result = Repaired(
         kept.rows,
@@ -90,12 +82,9 @@ def repaired(source: "Ontology", target: "Ontology", given: Alignment, progress:
         metadata=kept.metadata,
         prefixes={**target.prefixes, **source.prefixes, **given.prefixes},
     )
-    if diagnosis:
-        result.dropped = [
-            Dropped(rows[r.mapping], r.unsatisfiable, r.disjoint, tuple(rows[c] for c in r.others), inputs.describe(r))
-            for r in reasons
-        ]
-        result.unsatisfiable, result.unsatisfiable_before = diagnosis.unsatisfiable, diagnosis.unsatisfiable_before
+    if found:
+        result.dropped = conflicts
+        result.unsatisfiable, result.unsatisfiable_before = found.unsatisfiable, found.unsatisfiable_before
     return result
 
 

@@ -123,7 +123,7 @@ def conflicting(monkeypatch):
 
     def drop(task, pairs):
         def both(name):
-            return tuple(i for i, iri in enumerate(task.classes.entities) if iri.endswith(f"#{name}"))
+            return tuple(i for i, iri in enumerate(task.iris) if iri.endswith(f"#{name}"))
 
         conflict = Conflict(both("talus"), both("left")[0], (both("talus")[1], both("femur")[1]), (both("femur"),))
         return replace(pairs.where(pairs.source != both("talus")[0]), conflicts=(conflict,))

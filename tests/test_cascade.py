@@ -107,7 +107,7 @@ def test_extension_proposes_neighbours_with_no_word_in_common(tmp_path):
     target = ontology(tmp_path / "b.ttl", {"p": "organ", "x": "ren", "c": "left nephron"}, parents)
     task = load_task(source, target, PRESETS["fast"])
     before, after = (set(run(task, stages).keys) for stages in (["nearest"], ["nearest", "extension"]))
-    assert [[task.classes.entities[c][-1] for c in divmod(key, 1 << 32)] for key in after - before] == [["x", "x"]]
+    assert [[task.iris[c][-1] for c in divmod(key, 1 << 32)] for key in after - before] == [["x", "x"]]
 
 
 def test_structure_tells_namesakes_apart(fast):

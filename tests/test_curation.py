@@ -9,7 +9,7 @@ import synomap
 from alignment_format import Alignment, Correspondence, InputError, read_alignment, write_alignment
 from alignment_format.model import NO_TERM
 from matcher.curation.explanation import Explanation, Outcome
-from matcher.pipeline import traced_run
+from matcher.pipeline import run_stages
 from synomap import api
 from synomap.account import account
 from tests.support import CLINIC, REGISTRY, names, ontology, row, rows_as_sssom_validates_them, table_rows
@@ -21,8 +21,8 @@ def explain(pair, *entities, **options):
 
 
 def queued(pair, **options):
-    explanation = Explanation(traced_run(api.prepare(*pair, preset="fast", **options)))
-    iris, pairs = explanation.run.task.classes.entities, explanation.pairs
+    explanation = Explanation(run_stages(api.prepare(*pair, preset="fast", **options)))
+    iris, pairs = explanation.task.iris, explanation.pairs
     return {
         tuple(iris[each[place]].partition("#")[2] for each in (pairs.source, pairs.target)): explanation.outcome(place)
         for place in explanation.queue
@@ -73,7 +73,7 @@ def test_a_conflict_is_explained_and_queued_whichever_way_the_stages_ran(bones, 
 
 
 def test_the_queue_has_near_misses_and_starts_at_the_threshold():
-    explanation = Explanation(traced_run(api.prepare(CLINIC, REGISTRY, preset="fast", threshold=0.98)))
+    explanation = Explanation(run_stages(api.prepare(CLINIC, REGISTRY, preset="fast", threshold=0.98)))
     queue = explanation.queue
     kept, missed = (explanation.confidence[queue[explanation.proposed[queue] == side]] for side in (True, False))
     assert len(kept) == explanation.proposed.sum()

@@ -61,7 +61,7 @@ def test_labels_made_of_common_words_alone_find_each_other(tmp_path):
     longer = {name: f"{label} structure" for name, label in labels.items()}
     files = ontology(tmp_path / "a.ttl", labels), ontology(tmp_path / "b.ttl", longer)
     task = load_task(*files, PRESETS["fast"].changed(APPROXIMATE))
-    found = task.encoder.neighbours(6, task.classes.kinds, silent)
+    found = task.encoder.neighbours(6, task.entities.kinds, silent)
     assert (found.target - found.source == len(labels)).sum() > 0.97 * len(labels)
 
 

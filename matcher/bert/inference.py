@@ -2,7 +2,7 @@
 
 import copy
 import logging
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -13,15 +13,21 @@ from matcher.runtime.arrays import Floats, Ints
 from matcher.runtime.progress import Progress, silent
 from matcher.runtime.work import Checkpoint
 
-if TYPE_CHECKING:
-    from matcher.bert.model import Bert
-
 Pooling = Literal["mean", "cls"]
 
 # Each process works through this many batches before it waits for its device, and for the others.
 _ROUND = 16
 
 log = logging.getLogger(__name__)
+
+
+class Placed(Protocol):
+    """A network on its device."""
+
+    network: Any
+    dtype: torch.dtype
+
+    def on_device(self, inputs: dict[str, Ints]) -> dict[str, torch.Tensor]: ...
 
 
 class Questions(NamedTuple):
@@ -33,7 +39,7 @@ class Questions(NamedTuple):
 
 @torch.inference_mode()
 def answer(
-    bert: "Bert", questions: Questions, progress: Progress = silent, checkpoint: Checkpoint | None = None
+    bert: Placed, questions: Questions, progress: Progress = silent, checkpoint: Checkpoint | None = None
 ) -> Floats:
     """Of several processes, only the first is sure to have all the answers."""
     examples, batches, pooling = questions

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 import transformers
 
-from alignment_format.files import staging
 from matcher import settings
 from matcher.bert.batches import scoring_batches, training_batches
 from matcher.bert.hardware import pick_device, pick_dtype
@@ -117,11 +116,9 @@ class Bert:
         return {name: self._tensor(rows) for name, rows in inputs.items()}
 
     def save(self, folder: Path) -> None:
-        """Write a Hugging Face folder, whole or not at all."""
-        with staging(folder) as draft:
-            self.network.save_pretrained(draft)
-            self.tokenizer.save_pretrained(draft)
-            draft.replace(folder.resolve())
+        """Write a Hugging Face folder."""
+        self.network.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
 
     def replica(self) -> Callable[[], "Bert"]:
         """What another process needs to make this model on its own device."""

@@ -8,16 +8,23 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from alignment_format.files import InputError
 from matcher.bert.processes import alone, from_first, gathered, process_group, take_device, wait_for_first
 from matcher.runtime.launch import LostProcessError
-
-if TYPE_CHECKING:
-    from matcher.bert.model import Bert
+from matcher.settings import Bert
 
 T = TypeVar("T")
+
+
+class Shared(Protocol):
+    """A model that other processes can make a copy of."""
+
+    options: Bert
+    version: object
+
+    def replica(self) -> Callable[[], object]: ...
 
 
 @dataclass
@@ -51,7 +58,7 @@ def lead(work: Callable[[], T]) -> T:
     return result
 
 
-def together(job: Callable[..., T], bert: "Bert", *shared: Any, **own: Any) -> T:
+def together(job: Callable[..., T], bert: Shared, *shared: Any, **own: Any) -> T:
     """Call `job(bert, *shared)` in every process of the team, if there is one. Only this one adds `own`."""
     if not (team := _team.get()):
         with alone():

@@ -4,20 +4,22 @@ import numpy as np
 
 from matcher.bertmap.string_match import score_the_rest
 from matcher.corpora.bertmap import build_corpora
-from matcher.pairs import Pairs, pair_keys, split_keys
-from matcher.runtime.arrays import Floats, sigmoid
+from matcher.pairs import CONFIDENCE, Pairs
+from matcher.run.stage import stage
+from matcher.run.state import Model, Run
+from matcher.runtime.arrays import Floats, pair_keys, sigmoid, split_keys
 from matcher.runtime.notices import warn
 from matcher.runtime.progress import Progress
-from matcher.task import Task
 
 # Pairs of labels. Within a block each distinct pair is judged once, and its batches are of nearly one length.
 _BLOCK = 2_000_000
 
 
-def classifier(task: Task, pairs: Pairs) -> Pairs:
+@stage("classifier", gives=["classifier", CONFIDENCE], models=[Model.TUNED_BERT])
+def classifier(run: Run, pairs: Pairs) -> Pairs:
     """The mean synonym probability over all pairs of the two classes' labels."""
-    labels, bert = task.labels, task.bert
-    bert.fine_tune(labels.texts, *build_corpora(task), task.settings.training, task.progress)
+    labels, bert = run.text.labels, run.bert
+    bert.fine_tune(labels.texts, *build_corpora(run), run.settings.training, run.progress)
 
     def score(rest: Pairs) -> Floats:
         if not bert.knows_synonyms:
@@ -25,7 +27,7 @@ def classifier(task: Task, pairs: Pairs) -> Pairs:
             return np.zeros(len(rest))
         scores, blocks = np.zeros(len(rest)), labels.runs(rest.source, rest.target, _BLOCK)
         for number, block in enumerate(blocks, 1):
-            progress = _noting(task.progress, f" ({number} of {len(blocks)})" if len(blocks) > 1 else "")
+            progress = _noting(run.progress, f" ({number} of {len(blocks)})" if len(blocks) > 1 else "")
             pair, left, right = labels.cross(rest.source[block], rest.target[block])
             distinct, which = np.unique(pair_keys(labels.text[left], labels.text[right]), return_inverse=True)
             synonymy = sigmoid(bert.judge(labels.texts, *split_keys(distinct), progress))[which]

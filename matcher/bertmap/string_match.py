@@ -5,18 +5,22 @@ from collections.abc import Callable
 import numpy as np
 
 from matcher.pairs import CONFIDENCE, Pairs
+from matcher.run.stage import Role, stage
+from matcher.run.state import Run
 from matcher.runtime.arrays import Floats, first_in_group
-from matcher.task import Task
+
+_DIRECTIONS = ("src2tgt", "tgt2src")
 
 
-def string_match(task: Task, pairs: Pairs) -> Pairs:
+@stage("string-match", Role.PROPOSE, needs=_DIRECTIONS, gives=[*_DIRECTIONS, "shared_label"])
+def string_match(run: Run, pairs: Pairs) -> Pairs:
     """In each direction, keep only a class's best-ranked candidate with a shared label, if it has one."""
-    if not task.settings.prediction.string_match:
+    if not run.settings.prediction.string_match:
         return pairs
-    source, target = task.sides
-    sharing = (task.labels.matrix[source] @ task.labels.matrix[target].T).tocoo()
+    source, target = run.task.sides
+    sharing = (run.text.labels.matrix[source] @ run.text.labels.matrix[target].T).tocoo()
     shared = np.isin(pairs.keys, Pairs(sharing.row, sharing.col + target.start).keys)
-    shared[shared] = task.labels.shares(pairs.source[shared], pairs.target[shared])
+    shared[shared] = run.text.labels.shares(pairs.source[shared], pairs.target[shared])
     ranks = {}
     for direction, classes in (("src2tgt", pairs.source), ("tgt2src", pairs.target)):
         rank = pairs[direction]

@@ -3,18 +3,20 @@
 import numpy as np
 
 from matcher.pairs import Pairs
+from matcher.run.stage import Role, stage
+from matcher.run.state import Model, Run
 from matcher.runtime.arrays import Floats, entries, unit
-from matcher.task import Task
 from matcher.text.words import stem, words
 
 
-def bert_words(task: Task, pairs: Pairs) -> Pairs:
-    encoder, settings = task.encoder, task.settings.judge
+@stage("bert-words", Role.PREPARE, models=[Model.ENCODER, Model.EMBEDDER])
+def bert_words(run: Run, pairs: Pairs) -> Pairs:
+    encoder, settings = run.encoder, run.settings.judge
     lexicon = encoder.lexicon
     # BERT holds all numbers alike, which is the opposite of what matching needs.
     commonest = np.argsort(lexicon.idf, kind="stable")
     chosen = commonest[~lexicon.is_ordinal[commonest]][: settings.max_words]
-    if len(chosen) > 1 and task.trusts_embedder:
+    if len(chosen) > 1 and run.trusts_embedder:
         # One label is enough to spell each word, and a whole ontology has a million.
         label, word = entries(lexicon.bag_words[lexicon.bag])
         last = np.zeros(len(lexicon.words), np.int64)
@@ -23,7 +25,7 @@ def bert_words(task: Task, pairs: Pairs) -> Pairs:
         spelled_out = {stem(word): word for text in examples for word in words(text)}
         texts = [spelled_out.get(lexicon.words[i], lexicon.words[i]) for i in chosen]
         meanings = np.zeros_like(encoder.words.values)
-        meanings[chosen] = _reduced(task.embedder.embed(texts, "mean", task.progress), meanings.shape[1], task.rng())
+        meanings[chosen] = _reduced(run.embedder.embed(texts, "mean", run.progress), meanings.shape[1], run.rng())
         encoder.blend(settings.word_weight * meanings)
     return pairs
 

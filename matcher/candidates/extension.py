@@ -3,19 +3,20 @@
 import numpy as np
 from scipy.sparse import diags_array
 
-from matcher.candidates.nearest import with_candidates
 from matcher.pairs import Pairs
 from matcher.run.anchors import anchors
+from matcher.run.stage import Role, stage
+from matcher.run.state import Model, Run
 from matcher.runtime.arrays import entries, incidence
-from matcher.task import Task
 
 # Among more free neighbours than this, position alone singles out no pair.
 _MOST_PAIRS_FOR_AN_ANCHOR = 16
 
 
-def extension(task: Task, pairs: Pairs) -> Pairs:
+@stage("extension", Role.PROPOSE, needs=["similarity"], gives=["similarity"], models=[Model.ENCODER])
+def extension(run: Run, pairs: Pairs) -> Pairs:
     """Pair up the unmapped parents of each anchor's two classes, and their unmapped children."""
-    sure, classes = anchors(task, pairs), task.classes
+    sure, classes = anchors(run.task.known, pairs), run.task.entities
     free = np.ones(len(classes), np.float32)
     free[sure.source] = free[sure.target] = 0
     up = classes.graph(classes.is_a, classes.part_of)
@@ -26,4 +27,4 @@ def extension(task: Task, pairs: Pairs) -> Pairs:
         count = np.diff(near.indptr).astype(np.int64)
         few = sure.where(count[sure.source] * count[sure.target] <= _MOST_PAIRS_FOR_AN_ANCHOR)
         proposed += near[few.source].T @ near[few.target]
-    return with_candidates(task, pairs, Pairs().including(*entries(proposed)))
+    return run.with_candidates(pairs, Pairs().including(*entries(proposed)))

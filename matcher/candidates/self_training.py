@@ -2,22 +2,23 @@
 
 from matcher.corpora.contrasts import draw_contrasts
 from matcher.pairs import CONFIDENCE, Pairs
-from matcher.run.anchors import rivals
-from matcher.task import Task
+from matcher.run.stage import Role, stage
+from matcher.run.state import Model, Run
 
 # Decisions are drawn often, and should not take the place of the inputs' own synonyms.
 _CONTRASTS_FOR_A_DECISION = 12
 
 
-def self_training(task: Task, pairs: Pairs) -> Pairs:
+@stage("self-training", Role.RETRAIN, needs=[CONFIDENCE], gives=["similarity"], models=[Model.ENCODER])
+def self_training(run: Run, pairs: Pairs) -> Pairs:
     """Train for one round and give the pairs their new similarity. All other scores are then out of date."""
-    settings, encoder, accepted = task.settings.encoder, task.encoder, task.known.accepted
+    settings, encoder, accepted = run.settings.encoder, run.encoder, run.task.known.accepted
     confidence = pairs[CONFIDENCE]
     # Training on a pair that won by chance would make the error permanent, so an anchor needs a clear lead.
-    leads = confidence >= rivals(pairs, confidence, 0)[0] + settings.anchor_lead
+    leads = confidence >= pairs.rivals(confidence, 0)[0] + settings.anchor_lead
     anchors = pairs.where(leads & (confidence > settings.anchor)).including(accepted.source, accepted.target)
     limit = settings.max_steps * settings.batch_size
     limit += min(limit, _CONTRASTS_FOR_A_DECISION * len(accepted))
-    contrasts = draw_contrasts(task, anchors, pairs, limit, encoder.rng)
+    contrasts = draw_contrasts(run, anchors, pairs, limit, encoder.rng)
     encoder.train(encoder.lexicon.bag[contrasts.rows], contrasts.group, contrasts.is_negative)
     return Pairs(pairs.source, pairs.target, {"similarity": encoder.compare(pairs.source, pairs.target).similarity})

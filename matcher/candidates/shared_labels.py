@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from matcher.pairs import Pairs
+from matcher.pairs import CONFIDENCE, Pairs
+from matcher.run.stage import Role, stage
+from matcher.run.state import Run
 from matcher.runtime.arrays import entries
-from matcher.task import Task
 
 
-def shared_labels(task: Task, pairs: Pairs) -> Pairs:
-    source, target = task.sides
-    left, right = entries((task.labels.matrix[source] @ task.labels.matrix[target].T).tocsr())
+@stage("shared-labels", Role.PROPOSE, gives=["shared_label", CONFIDENCE])
+def shared_labels(run: Run, pairs: Pairs) -> Pairs:
+    source, target = run.task.sides
+    left, right = entries((run.text.labels.matrix[source] @ run.text.labels.matrix[target].T).tocsr())
     right += target.start
-    real = task.labels.shares(left, right) & (task.classes.kinds[left] == task.classes.kinds[right])
+    real = run.text.labels.shares(left, right) & (run.task.entities.kinds[left] == run.task.entities.kinds[right])
     left, right = left[real], right[real]
     ones = np.ones(len(left))
     return pairs.including(left, right, shared_label=ones, confidence=ones)

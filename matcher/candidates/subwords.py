@@ -7,9 +7,10 @@ from scipy.sparse import csr_matrix, diags_array, vstack
 from sparse_dot_topn import sp_matmul_topn
 
 from matcher.pairs import Pairs
+from matcher.run.stage import Role, stage
+from matcher.run.state import Model, Run
 from matcher.runtime.arrays import Floats, Ints, Sparse, binary, entries, incidence
 from matcher.runtime.progress import Progress, blocks, silent
-from matcher.task import Task
 
 # A token that every class has scores 0, which a sparse product would drop; it still makes a candidate.
 _LEAST_IDF = 1e-9
@@ -18,23 +19,24 @@ _MOST_KEYS_FOR_A_TOKEN = 20_000
 _BLOCK = 2000
 
 
-def subword_index(task: Task, pairs: Pairs) -> Pairs:
+@stage("subword-index", Role.PROPOSE, gives=["src2tgt", "tgt2src"], models=[Model.BERT])
+def subword_index(run: Run, pairs: Pairs) -> Pairs:
     """Give each class the classes of the other side with which it shares the most informative tokens.
 
     The scores `src2tgt` and `tgt2src` say in which direction a pair is a candidate, and how good a one.
     """
-    tokens = task.bert.tokenise(task.labels.texts)
+    tokens = run.bert.tokenise(run.text.labels.texts)
     text = np.repeat(np.arange(len(tokens)), [len(row) for row in tokens])
     token = np.fromiter(chain.from_iterable(tokens), np.int64)
-    has_token = task.labels.matrix @ incidence(text, token, (len(tokens), int(token.max(initial=0)) + 1))
-    has_token = binary(has_token.multiply(task.matchable[:, None]).tocsr())
-    (source, target), count = task.sides, task.settings.prediction.candidates
-    kinds = task.classes.kinds
+    has_token = run.text.labels.matrix @ incidence(text, token, (len(tokens), int(token.max(initial=0)) + 1))
+    has_token = binary(has_token.multiply(run.task.matchable[:, None]).tocsr())
+    (source, target), count = run.task.sides, run.settings.prediction.candidates
+    kinds = run.task.entities.kinds
     for kind in np.intersect1d(kinds[source], kinds[target]):
-        ours, theirs = (side.start + np.flatnonzero(kinds[side] == kind) for side in task.sides)
-        left, right, score = best_by_idf(has_token[ours], has_token[theirs], count, task.progress)
+        ours, theirs = (side.start + np.flatnonzero(kinds[side] == kind) for side in run.task.sides)
+        left, right, score = best_by_idf(has_token[ours], has_token[theirs], count, run.progress)
         pairs = pairs.including(ours[left], theirs[right], src2tgt=score)
-        right, left, score = best_by_idf(has_token[theirs], has_token[ours], count, task.progress)
+        right, left, score = best_by_idf(has_token[theirs], has_token[ours], count, run.progress)
         pairs = pairs.including(ours[left], theirs[right], tgt2src=score)
     return pairs
 

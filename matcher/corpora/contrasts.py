@@ -6,8 +6,8 @@ import numpy as np
 
 from matcher.corpora.bertmap import relevant_classes
 from matcher.pairs import Pairs
+from matcher.run.state import Run
 from matcher.runtime.arrays import Ints, Mask, random_neighbour
-from matcher.task import Task
 from matcher.text.lexicon import Lexicon
 
 _DRAWS_PER_CLASS = 4
@@ -24,18 +24,18 @@ class Contrasts(NamedTuple):
     """False where a drawn negative turned out to mean the same as the query."""
 
 
-def draw_contrasts(task: Task, anchors: Pairs, candidates: Pairs, limit: int, rng: np.random.Generator) -> Contrasts:
+def draw_contrasts(run: Run, anchors: Pairs, candidates: Pairs, limit: int, rng: np.random.Generator) -> Contrasts:
     """Synonyms come from one class or from the two ends of an anchor.
 
     Negatives are a sibling, a parent or child, and runners-up among the candidates, which are the hardest.
     """
-    lexicon, classes = task.encoder.lexicon, task.classes
+    lexicon, classes = run.text.lexicon, run.task.entities
     labels = lexicon.labels
     anchors = anchors.where((labels.count[anchors.source] > 0) & (labels.count[anchors.target] > 0))
     group, anchored = np.arange(len(classes)), np.zeros(len(classes), bool)
     group[anchors.target] = anchors.source
     anchored[anchors.source] = anchored[anchors.target] = True
-    one, other = _synonymous_classes(task, lexicon, anchors)
+    one, other = _synonymous_classes(run, lexicon, anchors)
     limit = min(limit, _EPOCHS * len(one))
     # Shuffled passes, because free draws would leave it to chance how much each synonym counts.
     passes = 1 + 2 * limit // max(1, len(one))
@@ -64,14 +64,14 @@ def draw_contrasts(task: Task, anchors: Pairs, candidates: Pairs, limit: int, rn
     return Contrasts(np.vstack([query, answer, rows]), group[asker], is_negative)
 
 
-def _synonymous_classes(task: Task, lexicon: Lexicon, anchors: Pairs) -> tuple[Ints, Ints]:
+def _synonymous_classes(run: Run, lexicon: Lexicon, anchors: Pairs) -> tuple[Ints, Ints]:
     """Pairs of classes whose labels are synonyms, repeated by how much they have to teach."""
     bags = lexicon.class_bags
-    draws = np.clip(np.diff(bags.indptr) - 1, 0, _DRAWS_PER_CLASS) * relevant_classes(task, bags)
+    draws = np.clip(np.diff(bags.indptr) - 1, 0, _DRAWS_PER_CLASS) * relevant_classes(run, bags)
     own = np.repeat(np.arange(len(draws)), draws)
     differ = np.diff((bags[anchors.source] + bags[anchors.target]).indptr) > 1
     # The pairs that survive a review of doubtful ones are exceptions, and dwelling on them would loosen the encoder.
-    emphasis = 1 + int((_DRAWS_PER_DECISION - 1) * task.known.approval)
-    repeats = differ * np.where(np.isin(anchors.keys, task.known.accepted.keys), emphasis, 1)
+    emphasis = 1 + int((_DRAWS_PER_DECISION - 1) * run.task.known.approval)
+    repeats = differ * np.where(run.task.known.accepts(anchors), emphasis, 1)
     source, target = np.repeat(anchors.source, repeats), np.repeat(anchors.target, repeats)
     return np.concatenate([own, source, target]), np.concatenate([own, target, source])

@@ -5,9 +5,8 @@ import numpy as np
 from matcher.corpora.bertmap import Corpus, relevant_classes
 from matcher.encoder.model import Encoder
 from matcher.pairs import CONFIDENCE, Pairs
-from matcher.run.anchors import rivals
+from matcher.run.state import Run
 from matcher.runtime.arrays import Floats, Ints, best_in_runs, row_dots
-from matcher.task import Task
 
 _SURE, _HOPELESS, _RELATED = 0.8, 0.05, 0.5
 # Synonyms across the two inputs are what will be asked about, so they are drawn more often.
@@ -15,20 +14,20 @@ _ACROSS_WEIGHT = 4.0
 _HARDNESS = 8
 
 
-def near_misses(task: Task, pairs: Pairs, size: int) -> Corpus:
+def near_misses(run: Run, pairs: Pairs, size: int) -> Corpus:
     """Up to `size` rows, half of them synonyms. Texts are numbered as the rows of the encoder's lexicon."""
-    encoder, rng = task.encoder, task.rng()
+    encoder, rng = run.encoder, run.rng()
     lexicon, confidence = encoder.lexicon, pairs[CONFIDENCE]
     sure = pairs.where(confidence > _SURE)
-    own = np.flatnonzero((lexicon.labels.count > 1) & relevant_classes(task, lexicon.class_bags))
+    own = np.flatnonzero((lexicon.labels.count > 1) & relevant_classes(run, lexicon.class_bags))
     one, other = np.concatenate([sure.source, own]), np.concatenate([sure.target, own])
     close = np.concatenate(
-        [_close_labels(encoder, one[run], other[run], rng) for run in lexicon.labels.runs(one, other)]
+        [_close_labels(encoder, one[part], other[part], rng) for part in lexicon.labels.runs(one, other)]
     )
     is_across = np.diff(lexicon.labels.owner[close])[:, 0] != 0
     synonyms = close[_draw(np.where(is_across, _ACROSS_WEIGHT, 1), size // 2, rng)]
 
-    beaten = (confidence < _HOPELESS) & (rivals(pairs, confidence, 0)[0] > _SURE) & (pairs["shared_labels"] == 0)
+    beaten = (confidence < _HOPELESS) & (pairs.rivals(confidence, 0)[0] > _SURE) & (pairs["shared_labels"] == 0)
     losers = pairs.where(beaten)
     drawn = _draw(np.exp(_HARDNESS * losers["similarity"]), len(synonyms), rng)
     missed = encoder.compare(losers.source[drawn], losers.target[drawn])

@@ -12,8 +12,9 @@ from alignment_format.slots import CHECKSUM
 from matcher.known.rows import checksum, claims_nothing, is_decision, is_hint, notes, remarks
 from matcher.ontology import Ontology
 from matcher.pairs import CONFIDENCE, Pairs
-from matcher.run.result import Run, Trace
-from matcher.runtime.progress import blocks
+from matcher.pipeline import run_stages
+from matcher.run.result import Result
+from matcher.runtime.progress import Progress, blocks, silent
 from matcher.task import Task
 
 # Enough to tell apart the thresholds near 1 that BERTMap needs.
@@ -23,18 +24,18 @@ _BLOCK = 20_000
 _LEAST_CONFIDENCE = 10.0**-_DIGITS
 
 
-def alignment_of(run: Run) -> Alignment:
+def alignment_of(result: Result) -> Alignment:
     """The user's decisions and the proposed mappings, in order of IRI."""
-    task = run.task
-    decided = task.known.rules_out(run.kept) | np.isin(run.kept.keys, task.known.accepted.keys)
-    proposed = proposals(run, run.kept.where(~decided))
+    task = result.task
+    decided = task.known.rules_out(result.kept) | task.known.accepts(result.kept)
+    proposed = proposals(result, result.kept.where(~decided))
     rows = sorted([*with_current_names(task, task.known.pinned), *proposed], key=lambda c: c.cell)
     return with_header(task, ()).derived(rows)
 
 
-def to_alignment(task: Task, pairs: Pairs) -> Alignment:
-    """For pairs that were selected outside a run."""
-    return alignment_of(Run(task, pairs, Trace(task)))
+def align(task: Task, progress: Progress = silent) -> Alignment:
+    """Match with the task's settings."""
+    return alignment_of(run_stages(task, progress=progress))
 
 
 def with_header(task: Task, rows: Iterable[Correspondence]) -> Alignment:
@@ -42,17 +43,19 @@ def with_header(task: Task, rows: Iterable[Correspondence]) -> Alignment:
     return Alignment(rows, task.source.iri, task.target.iri, metadata=task.known.given.metadata, prefixes=prefixes)
 
 
-def proposals(run: Run, pairs: Pairs) -> list[Correspondence]:
+def proposals(result: Result, pairs: Pairs) -> list[Correspondence]:
     """Each pair with its evidence, and with what a curator noted on it in the input alignment."""
-    noted, found = {pair: notes(row) for pair, row in taken_over(run.task).items()}, []
-    for block in blocks(len(pairs), _BLOCK, run.task.progress, "Gathering evidence"):
+    noted, found = {pair: notes(row) for pair, row in taken_over(result.task).items()}, []
+    for block in blocks(len(pairs), _BLOCK, result.progress, "Gathering evidence"):
         scores = {name: column[block] for name, column in pairs.scores.items()}
-        found += _proposals(run, Pairs(pairs.source[block], pairs.target[block], scores), noted)
+        found += _proposals(result, Pairs(pairs.source[block], pairs.target[block], scores), noted)
     return found
 
 
-def _proposals(run: Run, pairs: Pairs, noted: Mapping[tuple[str, str], Mapping[str, str]]) -> list[Correspondence]:
-    iris, name = run.task.classes.entities, run.task.classes.name
+def _proposals(
+    result: Result, pairs: Pairs, noted: Mapping[tuple[str, str], Mapping[str, str]]
+) -> list[Correspondence]:
+    iris, name = result.task.iris, result.task.entities.name
     stages = [stage for stage in pairs.scores if stage != CONFIDENCE]
     table = np.column_stack([pairs[name] for name in (CONFIDENCE, *stages)]).astype(np.float64).round(_DIGITS).tolist()
     return [
@@ -67,7 +70,7 @@ def _proposals(run: Run, pairs: Pairs, noted: Mapping[tuple[str, str], Mapping[s
             columns={**noted.get((iris[source], iris[target]), {}), CHECKSUM: checksum(iris[source], iris[target])},
         )
         for source, target, (confidence, *scores), matched in zip(
-            pairs.source.tolist(), pairs.target.tolist(), table, run.closest_labels(pairs), strict=True
+            pairs.source.tolist(), pairs.target.tolist(), table, result.closest(pairs).texts(), strict=True
         )
     ]
 

@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from alignment_format.direction import oriented
+from matcher.decision.threshold import chosen_threshold
 from matcher.known.rows import is_decision, is_rejection
 from matcher.ontology.names import local_name
-from matcher.pairs import CONFIDENCE, Conflict, Pairs, pair_keys, places_of, split_keys
-from matcher.run.result import Run
-from matcher.runtime.arrays import Floats, Ints, Mask, first_in_group, logit
+from matcher.pairs import CONFIDENCE, Conflict, Pairs
+from matcher.run.result import Result
+from matcher.runtime.arrays import Floats, Ints, Mask, first_in_group, logit, pair_keys, places_of, split_keys
 
 RUNNERS_UP = 3
 """For each of a pair's two entities."""
@@ -40,26 +42,29 @@ _OUTCOMES = list(Outcome)
 class Explanation:
     """A pair is known by its place in `pairs`: all that were scored, and all that the input alignment names."""
 
-    def __init__(self, run: Run) -> None:
-        self.run, known, pairs = run, run.task.known, run.scored
+    def __init__(self, result: Result) -> None:
+        task, known, pairs = result.task, result.task.known, result.scored
+        self.result, self.task = result, task
         given = np.concatenate([each.keys for each in (known.accepted, known.refused, known.hints)])
         if (places_of(given, pairs.keys) < 0).any():
             pairs = pairs.including(*split_keys(given))
         self.pairs = pairs
         # An IRI that both inputs have counts as accepted, but nobody decided that.
-        is_shared = np.isin(pairs.keys, run.task.same.keys)
-        self.accepted: Mask = np.isin(pairs.keys, known.accepted.keys) & ~is_shared
+        is_shared = pairs.among(task.same)
+        self.accepted: Mask = known.accepts(pairs) & ~is_shared
         self.refused: Mask = known.rules_out(pairs) & ~self.accepted
-        self.proposed: Mask = np.isin(pairs.keys, run.kept.keys) & ~self.accepted & ~self.refused
-        self.is_open: Mask = run.task.matchable[pairs.source] & run.task.matchable[pairs.target] & ~self.refused
+        self.proposed: Mask = pairs.among(result.kept) & ~self.accepted & ~self.refused
+        self.is_open: Mask = task.is_matchable(pairs) & ~self.refused
         """Neither refused nor context, so it can be offered to a curator."""
         scored = np.nan_to_num(pairs[CONFIDENCE]).astype(np.float64)
         self.confidence: Floats = np.where(self.accepted, 1, scored * ~self.refused)
+        self.threshold = chosen_threshold(task.settings, result.scored[CONFIDENCE][task.is_matchable(result.scored)])
         self._names: dict[int, str] = {}
         self._keys = pairs.keys
         self.conflicts: dict[int, list[Conflict]] = defaultdict(list)
-        for conflict in run.conflicts:
-            if (place := self.find(*conflict.pair)) is not None:
+        for conflict in result.conflicts:
+            pair = task.pair(*conflict.mapping.cell[:2]) or task.pair(*conflict.mapping.cell[1::-1])
+            if pair and (place := self.find(*pair)) is not None:
                 self.conflicts[place].append(conflict)
 
     def find(self, source: int, target: int) -> int | None:
@@ -83,10 +88,10 @@ class Explanation:
     @cached_property
     def queue(self) -> Ints:
         """The proposals and near misses, the most doubtful first: the nearest to the threshold, on either side."""
-        distance = np.abs(logit(self.confidence, _SUREST) - logit(np.array(self.run.threshold), _SUREST))
+        distance = np.abs(logit(self.confidence, _SUREST) - logit(np.array(self.threshold), _SUREST))
         in_conflict = self._marking(list(self.conflicts))
-        near = (self.confidence > 0) & (self.confidence < self.run.threshold) & (distance < _NEAR)
-        was_hinted = np.isin(self._keys, self.run.task.known.hints.keys)
+        near = (self.confidence > 0) & (self.confidence < self.threshold) & (distance < _NEAR)
+        was_hinted = np.isin(self._keys, self.task.known.hints.keys)
         places = np.flatnonzero((self.proposed | near | in_conflict | was_hinted) & ~self.accepted & self.is_open)
         # Confidence falls short of the evidence where there are rivals. If such a proposal is wrong, one review also
         # finds the right partner. If such a pair lost, it mostly deserved to.
@@ -110,7 +115,7 @@ class Explanation:
             Outcome.CONFLICT: self._marking(list(self.conflicts)),
             Outcome.DROPPED: np.isnan(self.pairs[CONFIDENCE]),
             Outcome.RIVAL: np.logical_or(*map(self._has_rival, (self.pairs.source, self.pairs.target))),
-            Outcome.THRESHOLD: self.confidence < self.run.threshold,
+            Outcome.THRESHOLD: self.confidence < self.threshold,
         }
         codes = [np.int8(_OUTCOMES.index(each)) for each in applies]
         return np.select(list(applies.values()), codes, np.int8(_OUTCOMES.index(Outcome.DROPPED)))
@@ -126,7 +131,7 @@ class Explanation:
 
     def reason(self, place: int) -> str:
         """In a sentence or two."""
-        own, needed = self.rounded(self.confidence.item(place)), self.rounded(self.run.threshold)
+        own, needed = self.rounded(self.confidence.item(place)), self.rounded(self.threshold)
         below = f"{own} is {'just ' * (own == needed)}below the threshold of {needed}."
         conflicts = "".join(f" {self.describe(each)}" for each in self.conflicts.get(place, ()))
         match self.outcome(place):
@@ -144,44 +149,46 @@ class Explanation:
                 rivals = " and ".join(
                     f"{self.pair_name(each)} ({self._standing(each)})" for each in self._rivals(place)
                 )
-                return f"Lost to a rival: {rivals}." + f" {below}" * bool(self.confidence[place] < self.run.threshold)
+                return f"Lost to a rival: {rivals}." + f" {below}" * bool(self.confidence[place] < self.threshold)
             case Outcome.THRESHOLD:
                 return f"Lost: {below}"
             case _ if np.isnan(self.pairs[CONFIDENCE][place]):
                 return "Lost: the input alignment suggests it, but it was never a candidate."
             case _:
-                return f"Lost: the stage {self.run.dropped_by(*self._ends(place))} dropped it."
+                return f"Lost: the stage {self.result.dropped_by(*self._ends(place))} dropped it."
 
     def accepted_instead(self, place: int) -> list[int]:
         """The accepted pairs that share an entity with this one."""
         return [rival for rival in self._holders(place) if self.accepted[rival]]
 
     def describe(self, conflict: Conflict) -> str:
-        one, other = map(self.name, conflict.disjoint)
-        others = " and ".join(f"{self.name(source)} = {self.name(target)}" for source, target in conflict.others)
-        under = f"{one}, which can have no members" if one == other else f"both {one} and {other}, which are disjoint"
-        subject = f"Together with {others}, it" if others else "It"
-        return f"{subject} puts {self.name(conflict.unsatisfiable)} under {under}."
+        """The conflict in a sentence about "it", the pair that is being explained."""
+
+        def name(iri: str) -> str:
+            return f"“{iri}”" if (entity := self.task.number(iri)) is None else self.name(entity)
+
+        others = oriented(conflict.others, self.task.source.numbers, self.task.target.numbers)
+        return conflict._replace(others=tuple(others)).describe(name, with_mapping=False)
 
     def label(self, entity: int) -> str:
-        return self.run.task.classes.name(entity)
+        return self.task.entities.name(entity)
 
     def has_namesake(self, entity: int) -> bool:
         """Whether another entity of its ontology is shown under the same name, in whatever case."""
         name = self.label(entity).casefold()
-        return bool(name) and self._name_counts[int(entity >= len(self.run.task.source))][name] > 1
+        return bool(name) and self._name_counts[int(entity >= len(self.task.source))][name] > 1
 
     def name(self, entity: int) -> str:
         """The label in quotes, with the end of the IRI if it has a namesake."""
         if entity not in self._names:
-            iri = self.run.task.classes.entities[entity]
+            iri = self.task.iris[entity]
             identifier = f" ({local_name(iri)})" if self.has_namesake(entity) else ""
             self._names[entity] = f"“{self.label(entity) or iri}”{identifier}"
         return self._names[entity]
 
     @cached_property
     def _name_counts(self) -> list[Counter[str]]:
-        sides = self.run.task.source, self.run.task.target
+        sides = self.task.source, self.task.target
         return [Counter(map(str.casefold, map(each.name, range(len(each))))) for each in sides]
 
     def pair_name(self, place: int) -> str:
@@ -194,7 +201,7 @@ class Explanation:
     @cached_property
     def digits(self) -> int:
         """Enough to tell a confidence from the threshold."""
-        return 4 if self.run.threshold > 0.98 else 3
+        return 4 if self.threshold > 0.98 else 3
 
     def _standing(self, place: int) -> str:
         return "accepted" if self.accepted[place] else self.rounded(self.confidence.item(place))
@@ -215,20 +222,20 @@ class Explanation:
     @cached_property
     def _best(self) -> Ints:
         """For each entity, its best mapping in the alignment, or -1."""
-        best, mapped = np.full(len(self.run.task.classes), -1), np.flatnonzero(self.accepted | self.proposed)
+        best, mapped = np.full(len(self.task.entities), -1), np.flatnonzero(self.accepted | self.proposed)
         for classes in (self.pairs.source, self.pairs.target):
             firsts = mapped[first_in_group(classes[mapped], self.accepted[mapped] * 1, self.confidence[mapped])]
             best[classes[firsts]] = firsts
         return best
 
     def _refusal(self, place: int) -> str:
-        iris = self.run.task.classes.entities
+        iris = self.task.iris
         pair = iris[self.pairs.source[place]], iris[self.pairs.target[place]]
         return self._refusals.get(pair, "decided that one of the two has no partner")
 
     @cached_property
     def _refusals(self) -> dict[tuple[str, str], str]:
-        rows = [row for row in self.run.task.known.given.rows if is_decision(row)]
+        rows = [row for row in self.task.known.given.rows if is_decision(row)]
         related = {
             row.cell[:2]: _RELATIONS.get(row.relation, f"they stand in {row.columns.get('predicate_id', row.relation)}")
             for row in rows

@@ -22,13 +22,10 @@ class Row(NamedTuple):
 
 def review_rows(explanation: Explanation, offered: Ints) -> list[Row]:
     """The rows of the file in order, and among them a row for each `offered` pair that a curator may yet add."""
-    task, proposed = explanation.run.task, np.flatnonzero(explanation.proposed)
-    left = {iri: i for i, iri in enumerate(task.source.entities)}
-    right = {iri: i for i, iri in enumerate(task.target.entities, len(task.source))}
+    task, proposed = explanation.task, np.flatnonzero(explanation.proposed)
     rows, given, stood_for = [], task.known.given.rows, {id(row) for row in taken_over(task).values()}
     for original, row in zip(given, with_current_names(task, given), strict=True):
-        is_joined = row.source in left and row.target in right
-        place = explanation.find(left[row.source], right[row.target]) if is_joined else None
+        place = explanation.find(*pair) if (pair := task.pair(row.source, row.target)) else None
         if settles(row):
             rows.append(Row(row, place, True))
         elif place is not None and explanation.proposed[place] and id(original) in stood_for:
@@ -40,12 +37,12 @@ def review_rows(explanation: Explanation, offered: Ints) -> list[Row]:
             rows.append(Row(original, place if is_hint(row) or claims_nothing(row) else None, True))
     taken = [row.place for row in rows if row.place is not None and not explanation.proposed[row.place]]
     places = np.setdiff1d(np.union1d(offered, proposed), taken).astype(np.int64)
-    for place, row in zip(places.tolist(), proposals(explanation.run, explanation.subset(places)), strict=True):
+    for place, row in zip(places.tolist(), proposals(explanation.result, explanation.subset(places)), strict=True):
         rows.append(Row(row, place, bool(explanation.proposed[place])))
     return sorted(rows, key=lambda row: row_order(row.correspondence))
 
 
-def export(explanation: Explanation) -> Alignment:
+def exported(explanation: Explanation) -> Alignment:
     """What the report would export if nothing more were decided."""
     rows = review_rows(explanation, np.empty(0, np.int64))
-    return with_header(explanation.run.task, (row.correspondence for row in rows))
+    return with_header(explanation.task, (row.correspondence for row in rows))

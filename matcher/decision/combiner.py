@@ -4,76 +4,55 @@ All scores start with the same weight. The pairs that then come out as clear win
 other candidates of their classes as negatives, for a logistic regression that corrects the weights.
 """
 
-from typing import NamedTuple
+from collections.abc import Mapping
 
 import numpy as np
 
 from matcher.decision.competition import compete
+from matcher.features.vetoes import VETOES
 from matcher.known.cross_references import XREF
-from matcher.pairs import Pairs
-from matcher.run.anchors import rivals
+from matcher.pairs import CONFIDENCE, Pairs
+from matcher.run.stage import Role, stage
+from matcher.run.state import Evidence, Model, Run
 from matcher.runtime.arrays import Floats, Mask, sigmoid
-from matcher.task import Task
 
-
-class Evidence(NamedTuple):
-    direction: float
-    """1 if more of it speaks for a mapping, -1 if against."""
-    neutral: float = 0.0
-    """Its value for a pair in the balance. Only inputs too small to show their own rely on it."""
-
-
-EVIDENCE = {
-    "same_name": Evidence(1),
-    "name_cosine": Evidence(1, 0.8),
-    "class_closeness": Evidence(1, 1.6),
-    "shared_labels": Evidence(1),
-    "ambiguity": Evidence(-1),
-    "unexplained_words": Evidence(-1, 0.6),
-    "number_clash": Evidence(-1),
-    "known_edit": Evidence(1),
-    "winning_edit": Evidence(1, -1),
-    "ancestors": Evidence(1, 0.7),
-    "children": Evidence(1),
-    "context": Evidence(1, 0.6),
-    "level_clash": Evidence(-1),
-    "leaf_clash": Evidence(-1),
-}
+_NEEDED = ("similarity", "shared_labels", "sole_name", "same_name", *VETOES)
 _PLAUSIBLE, _TIE, _FLOOR = 0.75, 0.02, -9.0
 _IMAGINED_PAIRS = 10
 
 
-def combiner(task: Task, pairs: Pairs) -> Pairs:
-    settings = task.settings.combiner
-    evidence = _standardised(pairs)
+@stage("combiner", Role.WEIGH, needs=_NEEDED, gives=["evidence", CONFIDENCE], models=[Model.ENCODER])
+def combiner(run: Run, pairs: Pairs) -> Pairs:
+    settings = run.settings.combiner
+    evidence = _standardised(pairs, run.evidence)
     start = settings.similarity_weight * (pairs["similarity"] - settings.even_similarity)
     log_odds = start = start + settings.evidence_weight * evidence.sum(axis=1)
     design = np.column_stack([evidence, np.ones(len(pairs))])
     for _ in range(settings.rounds):
-        winners, losers = _examples(task, pairs, log_odds)
+        winners, losers = _examples(run, pairs, log_odds)
         examples = winners | losers
         penalty = np.append(np.full(evidence.shape[1], settings.shrinkage * (examples.sum() + 100)), 1.0)
         log_odds = start + design @ _regression(design[examples], winners[examples], start[examples], penalty)
-    pairs, log_odds = with_cross_references(task, pairs, log_odds)
-    return compete(task, pairs, log_odds, _examples(task, pairs, log_odds)[0])
+    pairs, log_odds = with_cross_references(run, pairs, log_odds)
+    return compete(run, pairs, log_odds, _examples(run, pairs, log_odds)[0])
 
 
-def with_cross_references(task: Task, pairs: Pairs, log_odds: Floats) -> tuple[Pairs, Floats]:
+def with_cross_references(run: Run, pairs: Pairs, log_odds: Floats) -> tuple[Pairs, Floats]:
     """A cross-reference makes up for labels that say nothing, unless those of a rival agree."""
-    if not len(task.cross_references):
+    if not len(run.cross_references):
         return pairs, log_odds
-    pairs = pairs.scored(**{XREF: pairs.look_up(task.cross_references)})
-    shortfall = np.where(rivals(pairs, log_odds, _FLOOR)[0] > 0, 0, np.maximum(-log_odds, 0))
-    return pairs, log_odds + np.nan_to_num(pairs[XREF]) * (shortfall + task.settings.combiner.xref_weight)
+    pairs = pairs.scored(**{XREF: pairs.look_up(run.cross_references)})
+    shortfall = np.where(pairs.rivals(log_odds, _FLOOR)[0] > 0, 0, np.maximum(-log_odds, 0))
+    return pairs, log_odds + np.nan_to_num(pairs[XREF]) * (shortfall + run.settings.combiner.xref_weight)
 
 
-def _standardised(pairs: Pairs) -> Floats:
+def _standardised(pairs: Pairs, evidence: Mapping[str, Evidence]) -> Floats:
     """Each score in standard deviations from its mean among the pairs in the balance: first choices, but inexact."""
     similarity = pairs["similarity"]
     plausible = similarity > _PLAUSIBLE
-    in_balance = plausible & (similarity >= rivals(pairs, similarity, 0)[0]) & (pairs["shared_labels"] == 0)
+    in_balance = plausible & (similarity >= pairs.rivals(similarity, 0)[0]) & (pairs["shared_labels"] == 0)
     columns = []
-    for name, (direction, neutral) in EVIDENCE.items():
+    for name, (direction, neutral, _) in evidence.items():
         if name in pairs.scores:
             score, given = pairs[name], ~np.isnan(pairs[name])
             centre = np.append(score[in_balance & given], np.full(_IMAGINED_PAIRS, neutral)).mean()
@@ -84,13 +63,13 @@ def _standardised(pairs: Pairs) -> Floats:
     return np.column_stack(columns)
 
 
-def _examples(task: Task, pairs: Pairs, log_odds: Floats) -> tuple[Mask, Mask]:
+def _examples(run: Run, pairs: Pairs, log_odds: Floats) -> tuple[Mask, Mask]:
     """The clear winners, and the pairs that lost to them. A near tie may be a second partner, so it is neither.
 
     The user's decisions get no special place: those that the scores cannot explain would loosen every weight.
     """
-    winners = log_odds > np.maximum(rivals(pairs, log_odds, _FLOOR)[0], 0)
-    held = np.full(len(task.classes), -np.inf)
+    winners = log_odds > np.maximum(pairs.rivals(log_odds, _FLOOR)[0], 0)
+    held = np.full(len(run.task.entities), -np.inf)
     held[pairs.source[winners]] = held[pairs.target[winners]] = pairs["similarity"][winners]
     left, right = held[pairs.source], held[pairs.target]
     both_taken = np.isfinite(left) & np.isfinite(right)

@@ -15,9 +15,9 @@ from matcher.features.signatures import signature_agreement
 from matcher.ontology import Kind
 from matcher.ontology.languages import ENGLISH, language_of
 from matcher.pairs import CONFIDENCE, Pairs
-from matcher.run.anchors import rivals
+from matcher.run.stage import Role, stage
+from matcher.run.state import Model, Run
 from matcher.runtime.arrays import Floats, Mask, logit, sigmoid
-from matcher.task import Task
 from matcher.text.roles import is_backwards
 
 
@@ -58,52 +58,56 @@ _SIMILAR, _SIZES = 0.8, (150, 1000)
 _CROWD = 0.6  # The ambiguity of a label that four classes have.
 
 
-def fixed_weights(task: Task, pairs: Pairs) -> Pairs:
-    chosen = task.is_unlearned[pairs.source]
+@stage("fixed-weights", Role.WEIGH, needs=["evidence", CONFIDENCE], gives=[CONFIDENCE], models=[Model.ENCODER])
+def fixed_weights(run: Run, pairs: Pairs) -> Pairs:
+    chosen = run.needs_fixed_weights[pairs.source]
     if not chosen.any():
         return pairs
     # Only position tells a crowd of namesakes apart, and the combiner has already gone by that.
     in_crowd = (pairs["shared_labels"] > 0) & (pairs["ambiguity"] > _CROWD)
-    chosen = chosen & ~(in_crowd & (task.classes.kinds[pairs.source] == Kind.CLASS))
-    first = pairs = pairs.scored(**_inverse(task, pairs))
+    chosen = chosen & ~(in_crowd & (run.task.entities.kinds[pairs.source] == Kind.CLASS))
+    first = pairs = pairs.scored(**_inverse(run, pairs))
     # Domains, ranges and types agree as far as their classes are mapped, so the classes are weighed first.
-    if task.has_few_examples:
-        pairs = _weighed(task, first, chosen)
-    if task.classes.kinds[pairs.source].any():
-        pairs = _weighed(task, first.scored(**signature_agreement(task, pairs)), chosen)
+    if run.has_few_examples:
+        pairs = _weighed(run, first, chosen)
+    if run.task.entities.kinds[pairs.source].any():
+        pairs = _weighed(run, first.scored(**signature_agreement(run, pairs)), chosen)
     return pairs
 
 
-def _weighed(task: Task, pairs: Pairs, chosen: Mask) -> Pairs:
-    own: Floats = _sum(features(task, pairs), WEIGHTS, pairs) + _for_individuals(task, pairs)
-    pairs, own = with_cross_references(task, pairs, own)
-    own = with_rulings(task, pairs, own)
-    confidence = as_confidence(task, pairs, own + _sum(rivalry(pairs, own), RIVALRY, pairs))
+def _weighed(run: Run, pairs: Pairs, chosen: Mask) -> Pairs:
+    own: Floats = _sum(features(run, pairs), WEIGHTS, pairs) + _for_individuals(run, pairs)
+    for name, (direction, neutral, weight) in run.evidence.items():
+        if weight and name in pairs.scores:
+            own = own + weight * direction * np.nan_to_num(pairs[name] - neutral)
+    pairs, own = with_cross_references(run, pairs, own)
+    own = with_rulings(run, pairs, own)
+    confidence = as_confidence(run, pairs, own + _sum(rivalry(pairs, own), RIVALRY, pairs))
     scores = {"evidence": sigmoid(own), CONFIDENCE: confidence}
     return pairs.scored(**{name: np.where(chosen, score, pairs[name]) for name, score in scores.items()})
 
 
-def features(task: Task, pairs: Pairs) -> dict[str, Floats]:
+def features(run: Run, pairs: Pairs) -> dict[str, Floats]:
     """What `WEIGHTS` weighs. A score that a pair does not have counts as 0."""
 
     def score(name: str, neutral: float) -> Floats:
         return np.nan_to_num(pairs.scores.get(name, np.full(len(pairs), neutral)) - neutral)
 
     exact = 1.0 * (pairs["shared_labels"] > 0)
-    foreign = (1 - exact) * _in_two_languages(task, pairs)
+    foreign = (1 - exact) * _in_two_languages(run, pairs)
     groups = {"inexact": 1 - exact - foreign, "foreign": foreign}
     alike = {name: score(name, _SIMILAR) for name in ("similarity", "meaning", "placed_meaning")}
     # The more there is to choose from, the more often something is close by chance.
-    size = np.log(np.clip(max(len(task.source), len(task.target)), *_SIZES) / _SIZES[0])
-    is_property = task.classes.is_property[pairs.source]
+    size = np.log(np.clip(max(len(run.task.source), len(run.task.target)), *_SIZES) / _SIZES[0])
+    is_property = run.task.entities.is_property[pairs.source]
     # The classes that properties are about are an ontology's core, which others of its field have too.
     about = [
         c
-        for e, own in task.classes.signatures.items()
-        if task.classes.kinds[e] != Kind.INDIVIDUAL
+        for e, own in run.task.entities.signatures.items()
+        if run.task.entities.kinds[e] != Kind.INDIVIDUAL
         for c in own.domain + own.range
     ]
-    uses = np.bincount(np.array(about, np.int64), minlength=len(task.classes))
+    uses = np.bincount(np.array(about, np.int64), minlength=len(run.task.entities))
     # Where an entity does not say, names that are the same get the benefit of the doubt.
     ends = (np.where(np.isnan(end), 0.5 + exact / 2, end) for end in _signature(pairs))
     return {
@@ -126,7 +130,7 @@ def features(task: Task, pairs: Pairs) -> dict[str, Floats]:
 
 def rivalry(pairs: Pairs, own: Floats) -> dict[str, Floats]:
     """What `RIVALRY` weighs."""
-    stronger, weaker = rivals(pairs, own, NO_RIVAL)
+    stronger, weaker = pairs.rivals(own, NO_RIVAL)
     return {"behind": -np.logaddexp(0, stronger - own), "both_taken": -np.logaddexp(0, weaker)}
 
 
@@ -139,25 +143,25 @@ def _signature(pairs: Pairs) -> list[Floats]:
     return [pairs.scores.get(name, np.full(len(pairs), np.nan)) for name in ("domain", "range")]
 
 
-def _for_individuals(task: Task, pairs: Pairs) -> Floats:
+def _for_individuals(run: Run, pairs: Pairs) -> Floats:
     other_type = pairs.scores.get("type", np.ones(len(pairs))) < 0.2
     penalty = _INEXACT_INDIVIDUAL * (pairs["shared_labels"] == 0) + _OTHER_TYPE * other_type
-    return np.where(task.classes.kinds[pairs.source] == Kind.INDIVIDUAL, penalty, 0)
+    return np.where(run.task.entities.kinds[pairs.source] == Kind.INDIVIDUAL, penalty, 0)
 
 
-def _in_two_languages(task: Task, pairs: Pairs) -> Mask:
-    if not task.languages.are_mixed:
+def _in_two_languages(run: Run, pairs: Pairs) -> Mask:
+    if not run.text.languages.are_mixed:
         return np.zeros(len(pairs), bool)
-    language = np.array([language_of(label.language) or ENGLISH for label in task.encoder.lexicon.labels.written])
-    closest = task.encoder.compare(pairs.source, pairs.target)
+    language = np.array([language_of(label.language) or ENGLISH for label in run.text.lexicon.labels.written])
+    closest = run.encoder.compare(pairs.source, pairs.target)
     differ: Mask = language[closest.left] != language[closest.right]
     return differ
 
 
-def _inverse(task: Task, pairs: Pairs) -> dict[str, Floats]:
+def _inverse(run: Run, pairs: Pairs) -> dict[str, Floats]:
     """The veto for properties with the same words that run opposite ways: "has part" and "part of"."""
-    roles = np.flatnonzero(task.classes.is_property[pairs.source])
-    labels, closest = task.encoder.lexicon.labels, task.encoder.compare(pairs.source[roles], pairs.target[roles])
+    roles = np.flatnonzero(run.task.entities.is_property[pairs.source])
+    labels, closest = run.text.lexicon.labels, run.encoder.compare(pairs.source[roles], pairs.target[roles])
     veto = np.full(len(pairs), np.nan)
     for place, *rows in zip(roles, closest.left, closest.right, strict=True):
         one, other = ({*labels.texts[labels.text[row]].split(), "by"} for row in rows)

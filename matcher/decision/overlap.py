@@ -5,8 +5,8 @@ from scipy.sparse import diags_array, eye_array
 
 from matcher.ontology import Kind
 from matcher.pairs import Pairs
+from matcher.run.state import Run
 from matcher.runtime.arrays import Floats, Mask
-from matcher.task import Task
 
 # Enough to even out the branches of one field, and too few to cross the thin links between two fields.
 _STEPS, _LINKED = 60, 0.7
@@ -14,19 +14,19 @@ _STEPS, _LINKED = 60, 0.7
 _IMAGINED_CLASSES = 200
 
 
-def overlap_around(task: Task, pairs: Pairs, winners: Mask) -> Floats:
+def overlap_around(run: Run, pairs: Pairs, winners: Mask) -> Floats:
     """For each pair: the winners in its region, as a share of the classes that the smaller side has there.
 
     Regions have no borders. The three counts spread along the hierarchies and the closer pairs.
     """
-    classes = task.classes
+    classes = run.task.entities
     is_class = classes.kinds == Kind.CLASS
     counts = np.zeros((3, len(classes)), np.float32)
-    for row, side in enumerate(task.sides):
+    for row, side in enumerate(run.task.sides):
         counts[row, side] = is_class[side]
     winners = winners & is_class[pairs.source]
     overall = np.full(len(pairs), winners.sum() / max(1, counts[:2].sum(axis=1).min()))
-    if task.has_few_examples:
+    if run.has_few_examples:
         return overall
     from scipy.sparse.csgraph import connected_components  # Small matches are spared the import.
 

@@ -3,22 +3,24 @@
 import numpy as np
 
 from matcher.pairs import CONFIDENCE, Pairs
+from matcher.run.stage import Role, stage
+from matcher.run.state import Run
 from matcher.runtime.arrays import Floats
-from matcher.task import Task
+from matcher.settings import Settings
 
 # When nothing is likely, the best expected F1 would come from keeping unlikely pairs.
 _LEAST = 0.4
 
 
-def threshold(task: Task, pairs: Pairs) -> Pairs:
-    ruled_out = task.known.rules_out(pairs)
-    return pairs.where((pairs[CONFIDENCE] >= chosen_threshold(task, pairs)) & ~ruled_out)
+@stage("threshold", Role.SELECT, needs=[CONFIDENCE])
+def threshold(run: Run, pairs: Pairs) -> Pairs:
+    ruled_out = run.task.known.rules_out(pairs)
+    return pairs.where((pairs[CONFIDENCE] >= chosen_threshold(run.settings, pairs[CONFIDENCE])) & ~ruled_out)
 
 
-def chosen_threshold(task: Task, pairs: Pairs) -> float:
+def chosen_threshold(settings: Settings, confidence: Floats) -> float:
     """The given threshold or, with none given, the one that promises the best F1."""
-    given = task.settings.threshold
-    return best_threshold(pairs[CONFIDENCE]) if given is None else given
+    return best_threshold(confidence) if settings.threshold is None else settings.threshold
 
 
 def best_threshold(probability: Floats) -> float:

@@ -11,8 +11,7 @@ from scipy.sparse import csr_array, csr_matrix, diags_array, eye_array, hstack
 from sparse_dot_topn import sp_matmul_topn
 
 from matcher.encoder.neighbours import LEAST_COSINE, Search, nearest
-from matcher.pairs import pair_keys
-from matcher.runtime.arrays import Floats, Ints, Sparse, entries, expand, incidence, lengths, row_dots, unit
+from matcher.runtime.arrays import Floats, Ints, Sparse, entries, expand, incidence, lengths, pair_keys, row_dots, unit
 from matcher.runtime.progress import Progress, blocks
 from matcher.text.lexicon import Lexicon
 

@@ -3,39 +3,46 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from matcher.candidates.nearest import with_candidates
 from matcher.encoder.neighbours import exact_search, nearest_of_a_kind
 from matcher.ontology.languages import ENGLISH, UNKNOWN, language_of
 from matcher.pairs import Pairs
+from matcher.run.stage import Role, stage
+from matcher.run.state import Model, Run
 from matcher.runtime.arrays import Floats, Ints, best_in_runs, incidence, row_dots, unit, unit_sums
-from matcher.task import Task
 
 # These keep a handful of labels from being pushed apart merely because they are all there is.
 _IMAGINED_LABELS, _RIDGE = 20, 3.0
 _LEAST_COSINE, _PARENTS = 0.25, 0.5
 
 
-def bert_labels(task: Task, pairs: Pairs) -> Pairs:
+@stage(
+    "bert-labels",
+    Role.PROPOSE,
+    needs=["similarity"],
+    gives=["similarity", "meaning", "placed_meaning"],
+    models=[Model.ENCODER, Model.EMBEDDER],
+)
+def bert_labels(run: Run, pairs: Pairs) -> Pairs:
     """Candidates by meaning, and two scores.
 
     `meaning` is the cosine of the closest two labels, and `placed_meaning` the same with the parents mixed in.
     """
-    classes, labels, inputs = task.classes, task.encoder.lexicon.labels, np.arange(task.sides[1].stop)
-    entities = inputs[task.is_unlearned[inputs] & (labels.count[inputs] > 0)]
-    is_searched = task.languages.are_beyond_english or labels.count[entities].sum() <= task.settings.judge.max_labels
+    classes, labels, inputs = run.task.entities, run.text.lexicon.labels, np.arange(run.task.sides[1].stop)
+    entities = inputs[run.needs_fixed_weights[inputs] & (labels.count[inputs] > 0)]
+    is_searched = run.text.languages.are_beyond_english or labels.count[entities].sum() <= run.settings.judge.max_labels
     if not is_searched:  # Words find most candidates in one language, so only their labels are worth the time.
         entities = np.intersect1d(entities, np.concatenate([pairs.source, pairs.target]))
-    if not len(entities) or not task.trusts_embedder:
+    if not len(entities) or not run.trusts_embedder:
         return pairs
     parents = classes.graph(classes.is_a, classes.part_of)
     # Only these get a vector, and are numbered among themselves: they may be a few properties among many classes.
     needed = np.union1d(entities, parents[entities].indices)
     rows = np.flatnonzero(np.isin(labels.owner, needed))
-    owner, (vectors, text) = np.searchsorted(needed, labels.owner[rows]), _embedded(task, rows)
+    owner, (vectors, text) = np.searchsorted(needed, labels.owner[rows]), _embedded(run, rows)
     whole = unit_sums(incidence(owner, text, (len(needed), len(vectors))), vectors)
     if is_searched:
-        pairs = with_candidates(task, pairs, _nearest(task, entities, needed, whole))
-    scored = np.flatnonzero(task.is_unlearned[pairs.source])
+        pairs = run.with_candidates(pairs, _nearest(run, entities, needed, whole))
+    scored = np.flatnonzero(run.needs_fixed_weights[pairs.source])
     pair, left, right = labels.cross(pairs.source[scored], pairs.target[scored])
     left, right = np.searchsorted(rows, left), np.searchsorted(rows, right)
     cosine, (meaning, placed) = row_dots(vectors, text[left], text[right]), np.full((2, len(pairs)), np.nan)
@@ -48,26 +55,28 @@ def bert_labels(task: Task, pairs: Pairs) -> Pairs:
     return pairs.scored(meaning=meaning, placed_meaning=placed)
 
 
-def _nearest(task: Task, entities: Ints, needed: Ints, vectors: Floats) -> Pairs:
+def _nearest(run: Run, entities: Ints, needed: Ints, vectors: Floats) -> Pairs:
     """Among the entities, given a vector for each of those `needed`."""
-    source, target = np.split(np.searchsorted(needed, entities), [np.searchsorted(entities, len(task.source))])
-    if len(source) * len(target) <= task.settings.encoder.max_exact_pairs:
+    source, target = np.split(np.searchsorted(needed, entities), [np.searchsorted(entities, len(run.task.source))])
+    if len(source) * len(target) <= run.settings.encoder.max_exact_pairs:
         search = exact_search(vectors, _LEAST_COSINE)
     else:
         from matcher.encoder.shortlist import search_by_landmarks  # Small matches are spared the import.
 
-        search = search_by_landmarks(vectors, _LEAST_COSINE, task.rng(), task.progress)
-    found = nearest_of_a_kind(search, task.classes.kinds[needed], source, target, task.settings.prediction.candidates)
+        search = search_by_landmarks(vectors, _LEAST_COSINE, run.rng(), run.progress)
+    found = nearest_of_a_kind(
+        search, run.task.entities.kinds[needed], source, target, run.settings.prediction.candidates
+    )
     return Pairs(needed[found.source], needed[found.target])
 
 
-def _embedded(task: Task, rows: Ints) -> tuple[Floats, Ints]:
+def _embedded(run: Run, rows: Ints) -> tuple[Floats, Ints]:
     """A unit vector for each distinct text among these rows of the lexicon, and where to find each row's."""
-    written = task.encoder.lexicon.labels.written
+    written = run.text.lexicon.labels.written
     texts = [(_as_prose(written[row].text), language_of(written[row].language) or ENGLISH) for row in rows.tolist()]
     number: dict[tuple[str, str], int] = {}
     place = np.array([number.setdefault(each, len(number)) for each in texts], np.int64)
-    vectors = unit(task.embedder.embed([text for text, _ in number], "mean", task.progress))
+    vectors = unit(run.embedder.embed([text for text, _ in number], "mean", run.progress))
     return _whitened(vectors, np.array([language for _, language in number])), place
 
 

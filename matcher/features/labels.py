@@ -3,19 +3,31 @@
 import numpy as np
 
 from matcher.features.differences import Differences, edit_odds, unexplained_words
-from matcher.features.vetoes import SAME, vetoes
+from matcher.features.vetoes import SAME, VETOES, vetoes
 from matcher.ontology import LabelKind
 from matcher.pairs import Pairs
-from matcher.run.anchors import is_accepted, is_refused, rivals
+from matcher.run.stage import stage
+from matcher.run.state import Evidence, Model, Run
 from matcher.runtime.arrays import Floats, Ints, sparse_dots
-from matcher.task import Task
 
+_EVIDENCE = {
+    "same_name": Evidence(1),
+    "name_cosine": Evidence(1, 0.8),
+    "class_closeness": Evidence(1, 1.6),
+    "shared_labels": Evidence(1),
+    "ambiguity": Evidence(-1),
+    "unexplained_words": Evidence(-1, 0.6),
+    "number_clash": Evidence(-1),
+    "known_edit": Evidence(1),
+    "winning_edit": Evidence(1, -1),
+}
 _TIE = 0.02
 _DECISION_VOTES = 20
 
 
-def label_evidence(task: Task, pairs: Pairs) -> Pairs:
-    encoder, lexicon = task.encoder, task.encoder.lexicon
+@stage("labels", needs=["similarity"], gives=["sole_name", *VETOES], evidence=_EVIDENCE, models=[Model.ENCODER])
+def label_evidence(run: Run, pairs: Pairs) -> Pairs:
+    encoder, lexicon = run.encoder, run.text.lexicon
     closest = encoder.compare(pairs.source, pairs.target)
     left, right = lexicon.bag[closest.left], lexicon.bag[closest.right]
     differences = Differences.between(lexicon, left, right)
@@ -27,7 +39,7 @@ def label_evidence(task: Task, pairs: Pairs) -> Pairs:
     kinds = lexicon.labels.kind[closest.left] + lexicon.labels.kind[closest.right]
     sole_name = (left == right) & (owners[left] == 2) & (kinds <= LabelKind.PREFERRED + LabelKind.EXACT)
     return pairs.scored(
-        **vetoes(task, pairs, closest, differences, shared > 0),
+        **vetoes(run, pairs, closest, differences, shared > 0),
         same_name=(closest.name_cosine > SAME).astype(np.float64),
         name_cosine=closest.name_cosine,
         # The last hundredths of a cosine say the most.
@@ -36,23 +48,23 @@ def label_evidence(task: Task, pairs: Pairs) -> Pairs:
         sole_name=sole_name.astype(np.float64),
         ambiguity=np.log(np.where(left == right, np.maximum(owners[left], 2), owners[left] + owners[right]) / 2),
         unexplained_words=np.sqrt(unexplained.sum(axis=0)),
-        **({"replaced_word": np.sqrt(unexplained.min(axis=0))} if task.has_few_examples else {}),
+        **({"replaced_word": np.sqrt(unexplained.min(axis=0))} if run.has_few_examples else {}),
         # Each label has a number or letter that the other lacks.
         number_clash=np.sign((differences.left @ lexicon.is_ordinal) * (differences.right @ lexicon.is_ordinal)),
         known_edit=edit_odds(encoder.edits, differences),
-        winning_edit=_winning_edit(task, pairs, edit),
-        **_decided_edit(task, pairs, edit),
+        winning_edit=_winning_edit(run, pairs, edit),
+        **_decided_edit(run, pairs, edit),
     )
 
 
-def _winning_edit(task: Task, pairs: Pairs, edit: Ints) -> Floats:
+def _winning_edit(run: Run, pairs: Pairs, edit: Ints) -> Floats:
     """The log-odds that other pairs with just this difference are their classes' first choice.
 
     Where one ontology writes "X structure" for the other's "X", such pairs seldom meet a better one.
     Pairs that differ by "left" nearly always do.
     """
-    similarity, accepted, refused = pairs["similarity"], is_accepted(task, pairs), is_refused(task, pairs)
-    rival = rivals(pairs, similarity, 0)[0]
+    similarity, accepted, refused = pairs["similarity"], run.task.known.accepts(pairs), run.task.known.rules_out(pairs)
+    rival = pairs.rivals(similarity, 0)[0]
     wins = np.where(accepted, _DECISION_VOTES, (similarity >= rival) & ~refused)
     loses = np.where(refused, _DECISION_VOTES, (similarity < rival - _TIE) & ~accepted)
     kind = np.unique(edit, return_inverse=True)[1]
@@ -60,11 +72,11 @@ def _winning_edit(task: Task, pairs: Pairs, edit: Ints) -> Floats:
     return np.where(edit == 0, 0, np.log(odds))
 
 
-def _decided_edit(task: Task, pairs: Pairs, edit: Ints) -> dict[str, Floats]:
+def _decided_edit(run: Run, pairs: Pairs, edit: Ints) -> dict[str, Floats]:
     """How much more or less than usual the user accepted other pairs with just this difference."""
-    if not len(task.known.refused):
+    if not len(run.task.known.refused):
         return {}
-    verdict = 1.0 * is_accepted(task, pairs) - is_refused(task, pairs)
+    verdict = 1.0 * run.task.known.accepts(pairs) - run.task.known.rules_out(pairs)
     decided, kind = np.abs(verdict), np.unique(edit, return_inverse=True)[1]
-    balance, votes = (np.bincount(kind, x)[kind] - x for x in (verdict - task.known.approval * decided, decided))
+    balance, votes = (np.bincount(kind, x)[kind] - x for x in (verdict - run.task.known.approval * decided, decided))
     return {"decided_edit": np.where(edit == 0, 0, balance / (votes + 1))}

@@ -4,25 +4,25 @@ import numpy as np
 
 from matcher.ontology.model import Kind, Signature
 from matcher.pairs import CONFIDENCE, Pairs
+from matcher.run.state import Run
 from matcher.runtime.arrays import Floats, Sparse, at, binary, expand, incidence
-from matcher.task import Task
 
 # What it counts for that one class is mapped to an ancestor of the other, and how far up that is looked for.
 _ONE_ABOVE, _LEVELS = 0.5, 4
 
 
-def signature_agreement(task: Task, pairs: Pairs) -> dict[str, Floats]:
+def signature_agreement(run: Run, pairs: Pairs) -> dict[str, Floats]:
     """The scores `domain` and `range` for properties and `type` for individuals, from 0 to 1.
 
     They are NaN where either entity does not say.
     """
-    classes = task.classes
-    mapping = _mapping(task, pairs)
+    classes = run.task.entities
+    mapping = _mapping(run, pairs)
     above = parents = classes.graph(classes.is_a)
     for _ in range(_LEVELS - 1):
         above = binary(above + above @ parents)
     agreement = mapping.maximum(_ONE_ABOVE * (above @ mapping).maximum(mapping @ above.T).minimum(1)).tocsr()
-    scores = {name: _best(_ends(task, end), agreement, pairs) for end, name in enumerate(("domain", "range"))}
+    scores = {name: _best(_ends(run, end), agreement, pairs) for end, name in enumerate(("domain", "range"))}
     datatypes = np.array([classes.signatures.get(each, Signature()).datatype for each in range(len(classes))])
     left, right = datatypes[pairs.source], datatypes[pairs.target]
     scores["range"] = np.where((left != "") & (right != ""), left == right, scores["range"])
@@ -33,20 +33,20 @@ def signature_agreement(task: Task, pairs: Pairs) -> dict[str, Floats]:
     return scores
 
 
-def _mapping(task: Task, pairs: Pairs) -> Sparse:
+def _mapping(run: Run, pairs: Pairs) -> Sparse:
     """Classes that were accepted need no labels, and so may be no candidates."""
-    accepted = task.known.accepted
+    accepted = run.task.known.accepted
     likely = pairs.where(pairs[CONFIDENCE] > 0.1)
     likely = likely.including(accepted.source, accepted.target, confidence=np.ones(len(accepted)))
-    mapping = incidence(likely.source, likely.target, (len(task.classes),) * 2)
+    mapping = incidence(likely.source, likely.target, (len(run.task.entities),) * 2)
     mapping.data = np.minimum(2 * likely[CONFIDENCE], 1)
     return mapping
 
 
-def _ends(task: Task, end: int) -> Sparse:
+def _ends(run: Run, end: int) -> Sparse:
     """Entities by the classes in their domain (0) or range (1)."""
-    rows = [(entity, each) for entity, own in task.classes.signatures.items() for each in own[:2][end]]
-    return task.classes.graph(np.array(rows, np.int64).reshape(-1, 2))
+    rows = [(entity, each) for entity, own in run.task.entities.signatures.items() for each in own[:2][end]]
+    return run.task.entities.graph(np.array(rows, np.int64).reshape(-1, 2))
 
 
 def _best(ends: Sparse, agreement: Sparse, pairs: Pairs) -> Floats:

@@ -4,12 +4,12 @@ import numpy as np
 
 from matcher.ontology import Label
 from matcher.pairs import Pairs
+from matcher.run.state import Run
 from matcher.runtime.arrays import Mask, at
-from matcher.task import Task
 from matcher.text.words import words
 
 
-def spelling_clash(task: Task, pairs: Pairs, shares_stems: Mask) -> Mask:
+def spelling_clash(run: Run, pairs: Pairs, shares_stems: Mask) -> Mask:
     """The classes share a label only as stems, and one of them shares a label word for word with a rival.
 
     Many ontologies have two classes for one thing. So the rival must be a parent or child (purine, purines), or else
@@ -18,8 +18,8 @@ def spelling_clash(task: Task, pairs: Pairs, shares_stems: Mask) -> Mask:
     rows = np.flatnonzero(shares_stems)
     ends = np.column_stack([pairs.source[rows], pairs.target[rows]])
     rivalled = (np.bincount(ends.ravel())[ends] > 1).any(axis=1)
-    rows, ends, classes = rows[rivalled], ends[rivalled], task.classes
-    forms = {each: _forms(task.comparable_labels[each]) for each in np.unique(ends).tolist()}
+    rows, ends, classes = rows[rivalled], ends[rivalled], run.task.entities
+    forms = {each: _forms(run.text.comparable[each]) for each in np.unique(ends).tolist()}
     agree = [bool(a & b) for one, other in ends.tolist() for a, b in zip(forms[one], forms[other], strict=True)]
     is_literal, is_chain = np.array(agree, bool).reshape(-1, 2).T
     kin, literal = (classes.graph(edges, edges[:, ::-1]) for edges in (classes.is_a, ends[is_literal]))

@@ -4,22 +4,31 @@ import numpy as np
 
 from matcher.pairs import Pairs
 from matcher.run.anchors import anchors
+from matcher.run.stage import stage
+from matcher.run.state import Evidence, Model, Run
 from matcher.runtime.arrays import Floats, Mask, at, binary, lengths, row_dots, sparse_dots, unit_sums
-from matcher.task import Task
 
+_EVIDENCE = {
+    "ancestors": Evidence(1, 0.7),
+    "children": Evidence(1),
+    "context": Evidence(1, 0.6),
+    "level_clash": Evidence(-1),
+    "leaf_clash": Evidence(-1),
+}
 _SURE = 0.95
 
 
-def structure(task: Task, pairs: Pairs) -> Pairs:
+@stage("structure", needs=["similarity"], evidence=_EVIDENCE, models=[Model.ENCODER])
+def structure(run: Run, pairs: Pairs) -> Pairs:
     """Is-a and part-of count alike, because one ontology often says with one what another says with the other."""
-    classes, sure = task.classes, anchors(task, pairs)
+    classes, sure = run.task.entities, anchors(run.task.known, pairs)
     mapping = classes.graph(np.column_stack([sure.source, sure.target]), np.column_stack([sure.target, sure.source]))
     mapped = (np.diff(mapping.indptr) > 0).astype(np.float32)
     parents = classes.graph(classes.is_a, classes.part_of)
     two_up = binary(parents + parents @ parents)
     three_up, children = binary(two_up + two_up @ parents), parents.T.tocsr()
     ends = ((pairs.source, pairs.target), (pairs.target, pairs.source))
-    typical = np.isin(pairs.keys, sure.keys) & (pairs["similarity"] > _SURE)
+    typical = pairs.among(sure) & (pairs["similarity"] > _SURE)
 
     # Both are asked upwards, since a class has few ancestors but may have very many descendants.
     ancestors_image, parents_image = binary(two_up @ mapping), binary(parents @ mapping)
@@ -31,7 +40,7 @@ def structure(task: Task, pairs: Pairs) -> Pairs:
     could_agree = sum((children @ mapped)[x] for x, _ in ends)
 
     is_leaf = np.bincount(classes.is_a[:, 1], minlength=len(classes)) == 0
-    context = unit_sums(binary(two_up + children), task.encoder.classes)
+    context = unit_sums(binary(two_up + children), run.encoder.classes)
     has_context = lengths(context) > 0
     context_cosine = row_dots(context, pairs.source, pairs.target)
     in_context = has_context[pairs.source] & has_context[pairs.target]

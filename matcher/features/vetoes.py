@@ -6,8 +6,8 @@ from matcher.encoder.model import Comparison
 from matcher.features.differences import Differences
 from matcher.features.spelling import spelling_clash
 from matcher.pairs import Pairs
+from matcher.run.state import Run
 from matcher.runtime.arrays import Floats, Ints, Mask, at, entries, sparse_dots
-from matcher.task import Task
 from matcher.text.lexicon import Lexicon
 from matcher.text.words import NEGATIONS
 
@@ -17,9 +17,9 @@ SAME = 0.9999
 _HABIT = 3
 
 
-def vetoes(task: Task, pairs: Pairs, closest: Comparison, differences: Differences, shares: Mask) -> dict[str, Floats]:
+def vetoes(run: Run, pairs: Pairs, closest: Comparison, differences: Differences, shares: Mask) -> dict[str, Floats]:
     """Each of `VETOES`, as 0 or 1. `differences` are those of the closest labels, and `shares` is for any."""
-    lexicon = task.encoder.lexicon
+    lexicon = run.text.lexicon
     negation = _negation(lexicon, differences, lexicon.bag[closest.left], lexicon.bag[closest.right])
     opposite = _opposite(lexicon, differences)
 
@@ -34,7 +34,7 @@ def vetoes(task: Task, pairs: Pairs, closest: Comparison, differences: Differenc
     opposite[by_synonym] |= _opposite(lexicon, names, sparse_dots(lexicon.bag_words, left, right) > 0)
     negation[by_synonym] |= _negates_a_word(lexicon, names, left, right)
 
-    clashes = _tag_clash(task, pairs, closest), spelling_clash(task, pairs, shares)
+    clashes = _tag_clash(run, pairs, closest), spelling_clash(run, pairs, shares)
     found = (negation, opposite, _acronym_only(lexicon, closest), *clashes)
     return {name: mask.astype(np.float64) for name, mask in zip(VETOES, found, strict=True)}
 
@@ -79,16 +79,16 @@ def _acronym_only(lexicon: Lexicon, closest: Comparison) -> Mask:
     return found
 
 
-def _tag_clash(task: Task, pairs: Pairs, closest: Comparison) -> Mask:
+def _tag_clash(run: Run, pairs: Pairs, closest: Comparison) -> Mask:
     """The names are the same only without their tags, and either the tags differ or a rival's name is exact."""
-    lexicon = task.encoder.lexicon
+    lexicon = run.text.lexicon
     left, right = lexicon.dropped_tag[closest.left_name], lexicon.dropped_tag[closest.right_name]
     same = closest.name_cosine > SAME
-    exact, has_exact = same & (left == right), np.zeros(len(task.classes), bool)
+    exact, has_exact = same & (left == right), np.zeros(len(run.task.entities), bool)
     has_exact[pairs.source[exact]] = has_exact[pairs.target[exact]] = True
     # Where one ontology often writes "(disorder)" and the other "(disease)", and never the reverse, that is style.
     owner = lexicon.labels.owner
-    ours, theirs = (lexicon.dropped_tag[(owner >= side.start) & (owner < side.stop)] for side in task.sides)
+    ours, theirs = (lexicon.dropped_tag[(owner >= side.start) & (owner < side.stop)] for side in run.task.sides)
     is_style = _is_habit(left, ours, theirs) & _is_habit(right, theirs, ours)
     differ = (left * right > 0) & ~is_style
     found: Mask = same & ~exact & (differ | has_exact[pairs.source] | has_exact[pairs.target])

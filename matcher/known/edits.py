@@ -25,23 +25,24 @@ class _Side:
     """One input's entities, by label and by mark. Each table is made only if a row needs it."""
 
     def __init__(self, ontology: Ontology) -> None:
-        self.labels = dict(zip(ontology.entities, ontology.labels, strict=True))
-        self.kinds = dict(zip(ontology.entities, ontology.kinds.tolist(), strict=True))
+        self.ontology = ontology
 
     def texts(self, iri: str) -> set[str]:
-        return {lower_case(label.text) for label in self.labels[iri]}
+        return {lower_case(label.text) for label in self.ontology.labels[self.ontology.numbers[iri]]}
 
     def others_called(self, texts: Iterable[str], iri: str) -> list[str]:
         """The entities of its kind that have one of the texts as a label, unless `iri` itself has."""
         texts = {lower_case(text) for text in texts if text}
         if not texts or texts & self.texts(iri):
             return []
-        return sorted({o for text in texts for o in self._by_text.get(text, ()) if self.kinds[o] == self.kinds[iri]})
+        kinds, numbers = self.ontology.kinds, self.ontology.numbers
+        found = {other for text in texts for other in self._by_text.get(text, ())}
+        return sorted(other for other in found if kinds[numbers[other]] == kinds[numbers[iri]])
 
     @cached_property
     def _by_text(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for iri in self.labels:
+        for iri in self.ontology.entities:
             for text in self.texts(iri):
                 found[text].append(iri)
         return found
@@ -49,7 +50,7 @@ class _Side:
     @cached_property
     def by_mark(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for iri in self.labels:
+        for iri in self.ontology.entities:
             found[mark(iri)].append(iri)
         return found
 
@@ -59,7 +60,9 @@ def with_edits_decided(rows: Sequence[Correspondence], source: Ontology, target:
     sides, listed = (_Side(source), _Side(target)), {row.cell[:2] for row in rows}
     result, edited = [], []
     for row in rows:
-        is_joined = all(iri in side.labels or iri == NO_TERM for iri, side in zip(row.cell, sides, strict=False))
+        is_joined = all(
+            iri in side.ontology.numbers or iri == NO_TERM for iri, side in zip(row.cell, sides, strict=False)
+        )
         if row.negated or not is_joined or claims_nothing(row):
             result.append(row)
         elif row.confidence == 0 and (row.curated or is_own(row)):

@@ -51,7 +51,7 @@ def _for_inputs(alignment: Alignment, source: Ontology, target: Ontology) -> Ali
             said = _cell(header.pop(slot))
             if not any(slot in row.columns for row in rows):
                 rows = tuple(replace(row, columns={**row.columns, slot: said}) for row in rows)
-    turned = oriented(rows, set(source.entities), set(target.entities))
+    turned = oriented(rows, source.numbers, target.numbers)
     return Alignment(with_edits_decided(turned, source, target), metadata=header, undeclared=alignment.undeclared)
 
 

@@ -43,18 +43,21 @@ class Known:
         """1 if all decisions are acceptances, as with given mappings; 0 if a quarter are refusals, as in a review."""
         return max(0, len(self.accepted) - 3 * len(self.refused)) / max(1, len(self.accepted) + len(self.refused))
 
+    def accepts(self, pairs: Pairs) -> Mask:
+        """Whether each pair was decided to be equivalent."""
+        return pairs.among(self.accepted)
+
     def rules_out(self, pairs: Pairs) -> Mask:
-        """The pairs that must not be proposed."""
+        """Whether each pair must not be proposed. It may stay a candidate, as an example of what is wrong."""
         is_alone = np.isin(pairs.source, self.partnerless) | np.isin(pairs.target, self.partnerless)
-        return is_alone | np.isin(pairs.keys, self.refused.keys)
+        return is_alone | pairs.among(self.refused)
 
 
 def known_mappings(alignments: Sequence[Alignment], source: Ontology, target: Ontology) -> Known:
     """Sort the alignments' rows into decisions and hints. A row may name its target entity first."""
     if not any(alignments):
         return Known(given=alignments[0] if alignments else Alignment())
-    left = {iri: i for i, iri in enumerate(source.entities)}
-    right = {iri: i for i, iri in enumerate(target.entities, len(source))}
+    left, right = source.numbers, target.numbers
     given = joined(alignments, source, target)
     rows, lone, strays = [], [], []
     for row in given.rows:
@@ -72,7 +75,7 @@ def known_mappings(alignments: Sequence[Alignment], source: Ontology, target: On
         chosen = sorted(chosen, key=lambda row: row.confidence)  # Of a pair given twice, the last counts.
         return Pairs().including(
             np.array([left[row.source] for row in chosen], np.int64),
-            np.array([right[row.target] for row in chosen], np.int64),
+            np.array([len(source) + right[row.target] for row in chosen], np.int64),
             **{CONFIDENCE: np.clip([row.confidence for row in chosen], 0.0, 1.0)},
         )
 
@@ -85,16 +88,17 @@ def known_mappings(alignments: Sequence[Alignment], source: Ontology, target: On
     refused = table([row for row in decisions if is_rejection(row) or not (row.negated or row.relation == EQUIVALENT)])
     unreviewed = list(filter(is_hint, rows))
     hints = table(unreviewed)
-    alone = [iri for row in lone for iri in row.cell[:2]]
+    ends = [iri for row in lone for iri in row.cell[:2]]
+    alone = [start + side[iri] for start, side in ((0, left), (len(source), right)) for iri in ends if iri in side]
     return Known(
         accepted=accepted,
-        refused=refused.where(~np.isin(refused.keys, accepted.keys)),
-        hints=hints.where(~np.isin(hints.keys, refused.keys)),
+        refused=refused.where(~refused.among(accepted)),
+        hints=hints.where(~hints.among(refused)),
         proposed=table([row for row in unreviewed if is_own(row)]),
         pinned=tuple(pinned),
         given=given,
         vanished=tuple(row for row in strays if is_decision(row)),
-        partnerless=np.array([side[iri] for side in (left, right) for iri in alone if iri in side], np.int64),
+        partnerless=np.array(alone, np.int64),
     )
 
 

@@ -1,8 +1,8 @@
-"""From the index to the logical part of the model: is-a, part-of and disjointness."""
+"""From the index to the logical part of the model: is-a, part-of, and the axioms that repair needs."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,7 @@ from matcher.ontology.index import Index
 from matcher.ontology.names import names_in
 from matcher.ontology.statements import Axioms, Statements, can_clash
 from matcher.ontology.vocabulary import BLANK, OBO, OWL, RDFS, SKOS
-from matcher.pairs import pair_keys, split_keys
-from matcher.runtime.arrays import Ints
+from matcher.runtime.arrays import Ints, pair_keys, split_keys
 from matcher.settings import Labels
 
 _BFO_PART_OF = f"{OBO}BFO_0000050"
@@ -26,7 +25,6 @@ class Logic(NamedTuple):
 
     is_a: Ints
     part_of: Ints
-    disjoint: tuple[tuple[int, ...], ...]
     axioms: Axioms
 
 
@@ -35,11 +33,9 @@ def read_logic(index: Index, number: Mapping[str, int], properties: Labels) -> L
     statements = Statements.of(index, number)
     stated = statements.between_classes(f"{RDFS}subClassOf")
     is_a, part_of = _in_expressions(index, number, _partitive(index, properties))
-    groups = {tuple(sorted({number[c] for c in group if c in number})) for group in _disjoint_groups(index)}
     return Logic(
         _distinct(np.concatenate([stated, _numbered([*is_a, *_broader(index)], number)])),
         _distinct(_numbered(part_of, number)),
-        tuple(sorted(group for group in groups if len(group) > 1)),
         Axioms((statements,), can_clash(index)),
     )
 
@@ -103,12 +99,3 @@ def _partitive(index: Index, properties: Labels) -> set[str]:
         labels = index.text_table(predicate).rows()
         names |= {node: text for node, (text, _) in labels if node in used and _PART_OF.search(text)}
     return {_BFO_PART_OF, *(role for role, name in names.items() if _PART_OF.search(name))}
-
-
-def _disjoint_groups(index: Index) -> Iterator[Iterable[str]]:
-    for one, others in index.links(f"{OWL}disjointWith").items():
-        yield from ((one, other) for other in others)
-    for axiom in index.instances(f"{OWL}AllDisjointClasses"):
-        yield index.members(index.links(f"{OWL}members").get(axiom, ()))
-    for parts in index.links(f"{OWL}disjointUnionOf").values():
-        yield from (index.members([head]) for head in parts)

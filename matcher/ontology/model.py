@@ -70,8 +70,6 @@ class Ontology:
     """Rows of (class, parent)."""
     part_of: Ints
     """Rows of (part, whole)."""
-    disjoint: tuple[tuple[int, ...], ...]
-    """Groups of pairwise disjoint classes."""
     definitions: tuple[str, ...]
     """One text for each entity, empty where it has none."""
     prefixes: Mapping[str, str]
@@ -152,7 +150,6 @@ def join(ontologies: Sequence[Ontology]) -> Ontology:
         labels=tuple(labels for ontology in ontologies for labels in ontology.labels),
         is_a=np.concatenate([ontology.is_a + start for ontology, start in shifted]),
         part_of=np.concatenate([ontology.part_of + start for ontology, start in shifted]),
-        disjoint=tuple(tuple(c + start for c in group) for ontology, start in shifted for group in ontology.disjoint),
         definitions=tuple(text for ontology in ontologies for text in ontology.definitions),
         prefixes={},
         cross_references=tuple(cited for ontology in ontologies for cited in ontology.cross_references),

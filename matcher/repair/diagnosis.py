@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Sequence, Set
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import count, product
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
+from alignment_format import Correspondence
 from matcher.ontology.statements import Axioms
+from matcher.pairs import Conflict
 from matcher.repair.conflicts import Check, Clash, MappingSet
 from matcher.repair.cover import lightest_cover, quick_cover
 from matcher.repair.merged import Link, Merged
@@ -25,24 +27,6 @@ _MOST_CHOICES = 12
 _LARGE, _PREVIEWS = 100_000, (300, 3000, 30_000)
 
 
-class Claim(NamedTuple):
-    """A mapping between two IRIs."""
-
-    source: str
-    target: str
-    relation: str
-    confidence: float
-
-
-class Reason(NamedTuple):
-    """With `mapping` and the `others`, the class `unsatisfiable` runs into the two `disjoint` classes."""
-
-    mapping: Claim
-    unsatisfiable: str
-    disjoint: tuple[str, str]
-    others: tuple[Claim, ...]
-
-
 class _UnsatisfiableAnywayError(Exception):
     """A class is unsatisfiable by itself, which is too rare to test first."""
 
@@ -51,7 +35,11 @@ class Diagnosis:
     """Finds conflicts, drops the lightest cover of all found so far, and looks again until it finds none."""
 
     def __init__(
-        self, axioms: Axioms, mappings: Sequence[Claim], depth: Callable[[str], int], progress: Progress = silent
+        self,
+        axioms: Axioms,
+        mappings: Sequence[Correspondence],
+        depth: Callable[[str], int],
+        progress: Progress = silent,
     ) -> None:
         """A mapping is known by its place in `mappings`. `depth` tells how low a class is in its hierarchy."""
         self._mappings, self._depth, self._progress = mappings, depth, progress
@@ -77,7 +65,7 @@ class Diagnosis:
         found = self._unsatisfiable(set())
         return sorted(self._theory.names[node] for node in found - self._before)
 
-    def repair(self, pinned: Set[int] = frozenset()) -> tuple[dict[int, Reason], list[Reason]]:
+    def repair(self, pinned: Set[int] = frozenset()) -> tuple[dict[int, Conflict], list[Conflict]]:
         """The mappings to drop, and the conflicts among pinned ones.
 
         Pinned mappings that conflict are partly ignored, or one slip would condemn every mapping below it.
@@ -109,13 +97,13 @@ class Diagnosis:
             found.update(self._check(off, True, [node for node in nodes if node not in found]).unsatisfiable())
         return set(filter(self._theory.is_named, found))
 
-    def _resolve(self, off: set[int], pinned: Set[int]) -> dict[int, Reason]:
+    def _resolve(self, off: set[int], pinned: Set[int]) -> dict[int, Conflict]:
         with suppress(_UnsatisfiableAnywayError):
             return self._search(off, pinned)
         self._counted -= self._before
         return self._search(off, pinned)
 
-    def _search(self, off: set[int], pinned: Set[int]) -> dict[int, Reason]:
+    def _search(self, off: set[int], pinned: Set[int]) -> dict[int, Conflict]:
         conflicts: dict[MappingSet, Clash] = {}
         dropped: set[int] = set()
         weight = cache(self._weight)
@@ -145,8 +133,8 @@ class Diagnosis:
                     dropped = lightest_cover([each - pinned for each in conflicts], weight, dropped if choice else None)
         return self._reasons(dropped, conflicts)
 
-    def _reasons(self, dropped: set[int], conflicts: dict[MappingSet, Clash]) -> dict[int, Reason]:
-        reasons: dict[int, Reason] = {}
+    def _reasons(self, dropped: set[int], conflicts: dict[MappingSet, Clash]) -> dict[int, Conflict]:
+        reasons: dict[int, Conflict] = {}
         # The best reason has no other dropped mapping, and few mappings in all.
         for conflict in sorted(sorted(conflicts, key=len), key=lambda each: len(each & dropped)):
             for mapping in conflict & dropped:
@@ -162,11 +150,11 @@ class Diagnosis:
         checksum = zlib.crc32(" ".join(sorted((row.source, row.target))).encode())
         return confidence << 128 | height << 64 | checksum
 
-    def _reason(self, mapping: int, conflict: MappingSet, clash: Clash) -> Reason:
+    def _reason(self, mapping: int, conflict: MappingSet, clash: Clash) -> Conflict:
         names = self._theory.names
         one, other = sorted(names[self._named(each, clash.unsatisfiable, conflict)] for each in clash.disjoint)
         others = tuple(self._mappings[each] for each in sorted(conflict - {mapping}))
-        return Reason(self._mappings[mapping], names[clash.unsatisfiable], (one, other), others)
+        return Conflict(self._mappings[mapping], names[clash.unsatisfiable], (one, other), others)
 
     def _named(self, goal: int, start: int, conflict: MappingSet) -> int:
         """For an expression such as a complement, the last named class on the way up to it."""

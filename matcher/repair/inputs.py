@@ -1,74 +1,32 @@
-"""Between the two ontologies' entities and the reasoner, which knows only IRIs."""
+"""Between a task's entities and the reasoner, which knows only IRIs."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from alignment_format import Correspondence
-from matcher.ontology import Ontology
-from matcher.ontology.model import join
 from matcher.ontology.statements import Axioms
 from matcher.pairs import Conflict
-from matcher.repair.diagnosis import Claim, Diagnosis, Reason
-from matcher.runtime.arrays import Sparse
+from matcher.repair.diagnosis import Diagnosis
 from matcher.runtime.progress import Progress, silent
+from matcher.task import Task
 
 
-class Inputs:
-    """Entities are numbered through the source and then the target, as in a task."""
+def can_clash(task: Task) -> bool:
+    """Whether the inputs say anything that a mapping could contradict."""
+    return task.source.axioms.can_clash or task.target.axioms.can_clash
 
-    def __init__(self, source: Ontology, target: Ontology) -> None:
-        self._both = join([source, target])
-        self._left = {iri: i for i, iri in enumerate(source.entities)}
-        self._right = {iri: i for i, iri in enumerate(target.entities, len(source))}
-        self._depths: dict[int, int] = {}
 
-    @property
-    def axioms(self) -> Axioms:
-        return self._both.axioms
+def joins(task: Task, row: Correspondence) -> bool:
+    """Whether the row names an entity of each side, whichever comes first."""
+    return bool(task.pair(row.source, row.target) or task.pair(row.target, row.source))
 
-    def diagnosis(self, mappings: Sequence[Claim], progress: Progress = silent) -> Diagnosis:
-        return Diagnosis(self.axioms, mappings, self._depth, progress)
 
-    def pair(self, row: Claim | Correspondence) -> tuple[int, int] | None:
-        """The source and target entities that a row joins, whichever it names first."""
-        for one, other in ((row.source, row.target), (row.target, row.source)):
-            if one in self._left and other in self._right:
-                return self._left[one], self._right[other]
-        return None
+def diagnosis(task: Task, mappings: Sequence[Correspondence], progress: Progress = silent) -> Diagnosis:
+    graph, depths = task.entities.graph(task.entities.is_a), dict[int | None, int]()
 
-    def conflict(self, reason: Reason) -> Conflict:
-        """A class that is not an entity, such as an obsolete one, is shown as the mapping's own."""
-        pair, *others = filter(None, map(self.pair, (reason.mapping, *reason.others)))
-        unsatisfiable, one, other = (self._number(iri, pair[0]) for iri in (reason.unsatisfiable, *reason.disjoint))
-        return Conflict(pair, unsatisfiable, (one, other), tuple(others))
-
-    def describe(self, reason: Reason) -> str:
-        own, *others = (
-            f"{self._name(row.source)} {row.relation} {self._name(row.target)}"
-            for row in (reason.mapping, *reason.others)
-        )
-        one, other = map(self._name, reason.disjoint)
-        place = f"both {one} and {other}, which are disjoint"
-        if reason.disjoint[0] == reason.disjoint[1]:
-            place = f"{one}, which can have no members"
-        together = f", together with {' and '.join(others)}," if others else ""
-        return f"{own}{together} puts {self._name(reason.unsatisfiable)} under {place}."
-
-    def _number(self, iri: str, default: int = -1) -> int:
-        return self._left.get(iri, self._right.get(iri, default))
-
-    def _name(self, iri: str) -> str:
-        entity = self._number(iri)
-        return f"“{(entity >= 0 and self._both.name(entity)) or iri}”"
-
-    @cached_property
-    def _hierarchy(self) -> Sparse:
-        return self._both.graph(self._both.is_a)
-
-    def _depth(self, iri: str) -> int:
+    def depth(iri: str) -> int:
         """The longest way up to a root, so that a class is always deeper than its parents."""
-        graph, depths, start = self._hierarchy, self._depths, self._number(iri)
-        pending = [(start, False)] if start >= 0 else []
+        start = task.number(iri)
+        pending = [] if start is None else [(start, False)]
         while pending:
             entity, is_ready = pending.pop()
             if is_ready or entity not in depths:
@@ -79,3 +37,15 @@ class Inputs:
                     depths[entity] = 0  # What a cycle finds when it comes back here.
                     pending += [(entity, True), *((parent, False) for parent in parents)]
         return depths.get(start, 0)
+
+    return Diagnosis(Axioms.union([task.source.axioms, task.target.axioms]), mappings, depth, progress)
+
+
+def with_reason(task: Task, conflict: Conflict) -> Conflict:
+    """The conflict with its sentence, in which entities go by their names."""
+
+    def name(iri: str) -> str:
+        entity = task.number(iri)
+        return f"“{(entity is not None and task.entities.name(entity)) or iri}”"
+
+    return conflict._replace(reason=conflict.describe(name))

@@ -1,4 +1,8 @@
-"""Sampling depends on which ontology comes first. Always taking the same one first makes matching symmetric."""
+"""Taking the two inputs in a fixed order.
+
+The encoder's sampling depends on which ontology is numbered first. Always putting the same one first makes matching
+symmetric. The pipeline turns the task once, and turns the result back once; nothing else knows of this.
+"""
 
 from dataclasses import replace
 
@@ -6,28 +10,32 @@ from matcher.pairs import Pairs
 from matcher.task import Task
 
 
-def is_backwards(task: Task) -> bool:
-    source, target = ((len(each), each.entities, each.labels) for each in (task.source, task.target))
-    return source > target
+class Orientation:
+    def __init__(self, task: Task, may_swap: bool) -> None:
+        source, target = ((len(each), each.entities, each.labels) for each in (task.source, task.target))
+        self.is_swapped = may_swap and source > target
+        self._sizes = len(task.source), len(task.target)
+        self.task = self._swapped_task(task) if self.is_swapped else task
+        """The task as the stages see it."""
+
+    def inward(self, pairs: Pairs) -> Pairs:
+        """The user's pairs as the stages number them, each in its place and so no longer sorted."""
+        return _swapped(pairs, *self._sizes) if self.is_swapped else pairs
+
+    def outward(self, pairs: Pairs) -> Pairs:
+        """The stages' pairs as the user's task numbers them."""
+        return _swapped(pairs, *self._sizes[::-1]).sorted() if self.is_swapped else pairs
+
+    def _swapped_task(self, task: Task) -> Task:
+        known = task.known
+        accepted, refused, hints, proposed, validation = (
+            self.inward(each).sorted()
+            for each in (known.accepted, known.refused, known.hints, known.proposed, task.validation)
+        )
+        alone = (known.partnerless + len(task.target)) % sum(self._sizes)
+        known = replace(known, accepted=accepted, refused=refused, hints=hints, proposed=proposed, partnerless=alone)
+        return replace(task, source=task.target, target=task.source, known=known, validation=validation)
 
 
-def mirrored_task(task: Task) -> Task:
-    known = task.known
-    accepted, refused, hints, proposed = (
-        mirrored_pairs(task, each) for each in (known.accepted, known.refused, known.hints, known.proposed)
-    )
-    alone = (known.partnerless + len(task.target)) % task.sides[1].stop
-    return replace(
-        task,
-        source=task.target,
-        target=task.source,
-        known=replace(
-            known, accepted=accepted, refused=refused, hints=hints, proposed=proposed, pinned=(), partnerless=alone
-        ),
-        validation=mirrored_pairs(task, task.validation),
-    )
-
-
-def mirrored_pairs(task: Task, pairs: Pairs) -> Pairs:
-    """A task's pairs as its mirror image numbers them."""
-    return Pairs().including(pairs.target - len(task.source), pairs.source + len(task.target), **pairs.scores)
+def _swapped(pairs: Pairs, sources: int, targets: int) -> Pairs:
+    return Pairs(pairs.target - sources, pairs.source + targets, pairs.scores)

@@ -145,3 +145,20 @@ def best_rival(groups: Ints, values: Floats, floor: float) -> Floats:
     alone = is_best & (np.bincount(groups[is_best], minlength=len(best))[groups] == 1)
     rival: Floats = np.where(alone, second[groups], best[groups])
     return rival
+
+
+def pair_keys(source: Ints, target: Ints) -> Ints:
+    """One integer for each pair, ordered by source and then target."""
+    return source.astype(np.int64) << 32 | target
+
+
+def split_keys(keys: Ints) -> tuple[Ints, Ints]:
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+def places_of(keys: Ints, among: Ints) -> Ints:
+    """Where each key is among some sorted ones, or -1."""
+    if not len(among):
+        return np.full(len(keys), -1)
+    places = np.minimum(np.searchsorted(among, keys), len(among) - 1)
+    return np.where(among[places] == keys, places, -1)

@@ -1,10 +1,6 @@
 """What torchrun and accelerate tell a process of its place. Asking does not import torch."""
 
 import os
-from collections.abc import Callable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class LostProcessError(RuntimeError):
@@ -22,13 +18,3 @@ def is_first() -> bool:
 
 def place_on_machine() -> int:
     return int(os.environ.get("LOCAL_RANK", "0")) if is_launched() else 0
-
-
-def in_first(work: Callable[[], T]) -> T:
-    """The result of the work, in every process. Only the first does it, and the others help wherever it uses BERT."""
-    if not is_launched():
-        return work()
-    from matcher.bert.team import follow, lead
-
-    result: T = lead(work) if is_first() else follow()
-    return result

@@ -6,8 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from matcher.pairs import pair_keys, split_keys
-from matcher.runtime.arrays import Sparse, binary, incidence, numbered
+from matcher.runtime.arrays import Sparse, binary, incidence, numbered, pair_keys, split_keys
 
 _SHORTEST_PART = 3
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matcher.pairs import pair_keys
-from matcher.runtime.arrays import Floats, Ints, Mask
+from matcher.runtime.arrays import Floats, Ints, Mask, pair_keys
 from matcher.ubert.ngrams import NgramIndex
 from matcher.ubert.terminology import Terminology
 

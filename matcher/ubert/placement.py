@@ -6,8 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from matcher.bert.model import Bert
-from matcher.pairs import pair_keys
-from matcher.runtime.arrays import Floats, Ints, Mask, first_in_group
+from matcher.runtime.arrays import Floats, Ints, Mask, first_in_group, pair_keys
 from matcher.runtime.progress import Progress
 from matcher.ubert.lookalikes import Lookalikes
 from matcher.ubert.metrics import best_f1_threshold

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from synomap.cli.options import match_options, standing_options
-from synomap.cli.process import shield_workers
 from synomap.terminal import show_logs
 
 if TYPE_CHECKING:
@@ -30,6 +29,7 @@ def benchmark(track: Path, output: Path, protocol: "Protocol | None", **options:
     """Match and score every task of a MELT local track."""
     from oaei_wrapper.benchmark import micro_score, run_track
     from oaei_wrapper.track import find_cases
+    from oaei_wrapper.worker import shield_workers
 
     shield_workers()
     results = list(run_track(find_cases(track), standing_options(**options), protocol, output, show_logs))

@@ -22,6 +22,6 @@ def explain(source: str, target: str, entity: str, other: str | None, **options:
     """
     from synomap.account import account
 
-    for line in account(api.prepare(source, target, progress=progress_bar, **options), entity, other):
+    for line in account(api.prepare(source, target, progress=progress_bar, **options), entity, other, progress_bar):
         # A label must not be able to steer the terminal.
         click.echo("".join(c if c.isprintable() else " " for c in line))

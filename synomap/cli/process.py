@@ -43,18 +43,6 @@ def main() -> None:
         gc.freeze()  # Or Python would spend over half a second on torch's objects as it exits.
 
 
-def shield_workers() -> None:
-    """Keep Ctrl-C from workers that are still starting, which would each print a traceback. This process ends them.
-
-    They inherit the signal as blocked. It still arrives here, through the thread that watches for it.
-    """
-    if hasattr(signal, "pthread_sigmask"):  # Windows cannot block a signal.
-        from multiprocessing import resource_tracker
-
-        resource_tracker.ensure_running()  # Starting it later would unblock the signal.
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-
-
 def _stop_on_signals() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) != signal.SIG_IGN:

@@ -7,8 +7,9 @@ import click
 
 from alignment_format.files import local_path
 from alignment_format.formats import TABLE
+from matcher.bert.launch import in_first
 from matcher.curation.outputs import Outputs
-from matcher.runtime.launch import in_first, is_first
+from matcher.runtime.launch import is_first
 from synomap import api
 from synomap.cli.options import match_options
 from synomap.terminal import progress_bar
@@ -32,7 +33,9 @@ def rank(source: str, target: str, pools: str, output: str, **options: Any) -> N
     def work() -> list[Query]:
         TABLE.check(local_path(output))
         queries = read_queries(pools)
-        return ranking.rank(api.prepare(source, target, outputs, progress=progress_bar, **options), queries)
+        return ranking.rank(
+            api.prepare(source, target, outputs, progress=progress_bar, **options), queries, progress_bar
+        )
 
     ranked = in_first(work)
     if is_first():

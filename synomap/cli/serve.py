@@ -8,7 +8,6 @@ import click
 from alignment_format.files import InputError, open_input
 from matcher.settings import PRESETS
 from synomap.cli.options import match_options, results_option, standing_options
-from synomap.cli.process import shield_workers
 from synomap.terminal import show_logs
 
 _ALWAYS_OFFERED = ("default", "fast")
@@ -65,11 +64,16 @@ def serve(
     from oaei_wrapper.server.access import Access
     from oaei_wrapper.server.app import Service
     from oaei_wrapper.server.turns import Turns
+    from oaei_wrapper.worker import shield_workers
 
     options = standing_options(offered=(*_ALWAYS_OFFERED, choices["preset"], *allow_preset), **choices)
     # The operator's own mistakes should stop the start, not fail each request.
     if options.settings.inputs.fetch_imports:
         raise InputError("The server never fetches imports, as clients choose them. Leave out --fetch-imports.")
+    if options.settings.stages != PRESETS[choices["preset"]].stages:
+        from matcher.pipeline import plan
+
+        plan(options.settings)
     for path in (*options.input_alignments, *options.background):
         with open_input(path):
             pass

@@ -17,8 +17,8 @@ _MOST_NEIGHBOURS = 12
 
 def queue_data(explanation: Explanation) -> tuple[dict[str, Any], list[bytes]]:
     """The index, which the page reads at once, and the packed records, which it reads as they are needed."""
-    task, pairs, queue = explanation.run.task, explanation.pairs, explanation.queue
-    decided = np.flatnonzero(explanation.accepted | np.isin(pairs.keys, task.known.refused.keys))
+    task, pairs, queue = explanation.task, explanation.pairs, explanation.queue
+    decided = np.flatnonzero(explanation.accepted | pairs.among(task.known.refused))
     listed = np.concatenate([queue, decided])
     others = np.union1d(_runners_up(explanation, listed), _commented(explanation))
     places = np.concatenate([listed, np.setdiff1d(others, listed)])
@@ -27,8 +27,8 @@ def queue_data(explanation: Explanation) -> tuple[dict[str, Any], list[bytes]]:
 
     rows = Rows(explanation, places, range(len(queue), len(listed)))
     prefixes = rows.sheet.prefixes
-    records = packed("rows", range(len(rows)), rows.record, task.progress)
-    curies = [prefixes.curie(task.classes.entities[entity]) for entity in entities]
+    records = packed("rows", range(len(rows)), rows.record, explanation.result.progress)
+    curies = [prefixes.curie(task.iris[entity]) for entity in entities]
     index = {
         **rows.index(),
         "block": BLOCK,
@@ -46,12 +46,12 @@ def queue_data(explanation: Explanation) -> tuple[dict[str, Any], list[bytes]]:
         "namesakes": [i for i, entity in enumerate(entities) if explanation.has_namesake(entity)],
         "curies": curies,
     }
-    return index, records + packed("entities", entities, _describer(explanation, prefixes), task.progress)
+    return index, records + packed("entities", entities, _describer(explanation, prefixes), explanation.result.progress)
 
 
 def _commented(explanation: Explanation) -> Ints:
     """The open pairs on which the input alignment has a comment."""
-    task = explanation.run.task
+    task = explanation.task
     left = {iri: i for i, iri in enumerate(task.source.entities)}
     right = {iri: i for i, iri in enumerate(task.target.entities, len(task.source))}
     found = (
@@ -73,7 +73,7 @@ def _runners_up(explanation: Explanation, listed: Ints) -> Ints:
 
 
 def _describer(explanation: Explanation, prefixes: Prefixes) -> Callable[[int], dict[str, Any]]:
-    classes = explanation.run.task.classes
+    classes = explanation.task.entities
 
     def names(graph: Any, entity: int) -> list[str]:
         return named(graph.indices[graph.indptr[entity] : graph.indptr[entity + 1]][:_MOST_NEIGHBOURS].tolist())

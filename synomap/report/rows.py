@@ -51,11 +51,11 @@ class Rows:
     """
 
     def __init__(self, explanation: Explanation, places: Ints, decided: range) -> None:
-        task, pairs = explanation.run.task, explanation.pairs
+        task, pairs = explanation.task, explanation.pairs
         self._explanation, self._places, self._decided = explanation, places.tolist(), decided
         self._rows = review_rows(explanation, places)
         self.sheet = Sheet(with_header(task, ()), (row.correspondence for row in self._rows))
-        iris = task.classes.entities
+        iris = task.iris
         ends = zip(pairs.source[places].tolist(), pairs.target[places].tolist(), strict=True)
         number = {(iris[source], iris[target]): i for i, (source, target) in enumerate(ends)}
         self._pairs: list[Pair] = []

@@ -17,7 +17,7 @@ _BINS = 20
 
 
 def summary_data(explanation: Explanation, inputs: Sequence[tuple[str, object]]) -> dict[str, Any]:
-    task, pairs, queue = explanation.run.task, explanation.pairs, explanation.queue
+    task, pairs, queue = explanation.task, explanation.pairs, explanation.queue
     mapped, missed = explanation.accepted | explanation.proposed, queue[~explanation.proposed[queue]]
     files = [_describe(role, given) for role, given in inputs]
     sides = [
@@ -34,7 +34,7 @@ def summary_data(explanation: Explanation, inputs: Sequence[tuple[str, object]])
     return {
         "version": metadata.version(TOOL),
         "sides": sides,
-        "threshold": explanation.rounded(explanation.run.threshold),
+        "threshold": explanation.rounded(explanation.threshold),
         "histogram": [
             np.histogram(explanation.confidence[chosen], _BINS, (0, 1))[0].tolist()
             for chosen in (explanation.proposed, missed)
