@@ -1,7 +1,6 @@
 """MELT's `parameters`: one map of keys to values, in JSON or YAML."""
 
 import json
-import logging
 import re
 from pathlib import Path
 from typing import Any, get_args
@@ -10,16 +9,21 @@ import msgspec
 import yaml
 
 from alignment_format.files import InputError, open_input
+from matcher.runtime.notices import warn
 from matcher.settings import Inputs, KindName, Language, Share
 
 MAX_BYTES = 256 << 10
 MAX_DEPTH = 32
 
 _OAEI = "http://oaei.ontologymatching.org/"
+# Standard keys that concern only MELT's own side, or the syntax, which is told from the content.
+_FOR_MELT = (
+    *("hintLang", "format", "serializationFolder", "useOntologyCache", "jenaOntModelSpec", "allowAlignmentRepair"),
+    *("defaultParametersSerializationFormat", "defaultOntologySerializationFormat"),
+    *("topicDistance", "topicDistanceNormalized"),
+)
 _YAML_WORDS = {"": None, "~": None, "null": None, **yaml.SafeLoader.bool_values}
 _ADVICE = 'Give one JSON or YAML map, such as {"preset": "fast", "threshold": 0.9}.'
-
-log = logging.getLogger(__name__)
 
 
 def _standard(key: str) -> Any:
@@ -73,8 +77,8 @@ def read_parameters(path: Path) -> Parameters:
         raise InputError(f"{path} is neither JSON nor YAML: {_one_line(error)}. {_ADVICE}") from error
     if not isinstance(document, dict):
         raise InputError(f"{path} is not a map of keys to values. {_ADVICE}")
-    if ignored := [key.removeprefix(_OAEI) for key in document if _spelling(key) not in _KEYS]:
-        log.info("These parameters have no effect: %.500r", ignored)
+    if ignored := [key.removeprefix(_OAEI) for key in document if _spelling(key) not in {*_KEYS, *map(_spelling, _FOR_MELT)}]:
+        warn("These parameters have no effect: %.500r", ignored)
     values: dict[str, Any] = {}
     for written, raw in document.items():
         if (key := _KEYS.get(_spelling(written))) and (value := _typed(key, raw)) is not None:

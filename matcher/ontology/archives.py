@@ -66,7 +66,7 @@ class _Unpacked(RawIOBase):
             chunk = self.stream.read(len(buffer))
         except InputError:
             raise
-        except (OSError, EOFError, ValueError, RuntimeError, MemoryError, *_DAMAGED) as error:
+        except (OSError, EOFError, ValueError, RuntimeError, *_DAMAGED) as error:
             raise InputError(f"Cannot unpack {self.path}: {error}. Check that it is whole.") from error
         self.size += len(chunk)
         earned = MAX_RATIO * self.packed.tell() if self.packed.seekable() else 0  # A pipe cannot say how far it is.
