@@ -13,7 +13,6 @@ from alignment_format import Alignment, read_alignment, write_alignment
 from matcher.curation.alignment import align, alignment_of, with_header
 from matcher.curation.explanation import Explanation
 from matcher.curation.export import review_rows
-from matcher.known.mappings import known_mappings
 from matcher.pipeline import run_stages
 from matcher.settings import load_settings
 from matcher.task import load_task
@@ -66,7 +65,7 @@ def main(track: Path, preset: str, share: float, picks: bool) -> None:
             path = Path(folder, "export.sssom.tsv")
             write_alignment(reviewed(Explanation(run), reference, budget, picks), path)
             export = read_alignment(path)
-        after = reference.score(align(replace(task, known=known_mappings([export], task.source, task.target))))
+        after = reference.score(align(task.knowing([export])))
         removed.append(1 - errors(after) / max(1, errors(before)))
         click.echo(
             f"| {case.name} | {budget} | {sum(c.curated for c in export.rows)} | {before.f1:.3f} | {after.f1:.3f} "

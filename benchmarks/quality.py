@@ -10,7 +10,6 @@ import numpy as np
 
 from alignment_format import Alignment, Correspondence, read_alignment
 from matcher.curation.alignment import align
-from matcher.known.mappings import known_mappings
 from matcher.ontology import Ontology
 from matcher.settings import load_settings
 from matcher.task import Task, load_task
@@ -58,9 +57,9 @@ def orphans_mapped(task: Task, reference: Reference) -> float:
 def gain_from_known(task: Task, reference: Reference, plain: Alignment) -> float:
     """Give 20% of the reference as decisions: the rise in F1 on the other 80%."""
     given = split(reference, task.settings.seed)[0]
-    known = known_mappings([Alignment(Correspondence(*cell) for cell in sorted(given))], task.source, task.target)
+    known = Alignment(Correspondence(*cell) for cell in sorted(given))
     rest = part_of(reference, reference.expected - given)
-    return rest.score(align(replace(task, known=known))).f1 - rest.score(plain).f1
+    return rest.score(align(task.knowing([known]))).f1 - rest.score(plain).f1
 
 
 def asymmetry(task: Task, plain: Alignment) -> float:

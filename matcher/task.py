@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from alignment_format import Alignment
 from matcher.known.loading import AlignmentSources, alignment_sources, load_alignment
 from matcher.known.mappings import Known, known_mappings
 from matcher.ontology import Kind, Ontology, OntologySource, Reach, read_ontology
@@ -72,6 +73,17 @@ class Task:
         shared = set(self.source.entities).intersection(self.target.entities)
         return Pairs().including(*np.array([self.pair(iri, iri) for iri in shared], np.int64).reshape(-1, 2).T)
 
+    @property
+    def shared_classes(self) -> Pairs:
+        """The classes that both sides have. Shared properties are left out: most ontologies of a field have some."""
+        return self.same.where(self.source.kinds[self.same.source] == Kind.CLASS)
+
+    def knowing(self, alignments: Sequence[Alignment]) -> "Task":
+        """The task with these input alignments in place of its own. A shared class always counts as accepted."""
+        known, same = known_mappings(alignments, self.source, self.target), self.shared_classes
+        accepted = known.accepted.including(same.source, same.target, **{CONFIDENCE: np.ones(len(same))})
+        return replace(self, known=replace(known, accepted=accepted))
+
     @cached_property
     def matchable(self) -> Mask:
         """Whether each entity may be mapped. The others are context, as is every entity that both sides have."""
@@ -108,10 +120,10 @@ def load_task(
     # A background is always the operator's own file, never a client's.
     trusted = replace(reach, folders=None)
     others = [read_ontology(b, settings.labels, trusted, match_imports=True, progress=progress) for b in background]
-    task = Task(left, right, settings, known_mappings(alignments, left, right), tuple(others))
-    # Nearly all ontologies of a field share some properties, so those go without saying.
-    if len(same := task.same.where(left.kinds[task.same.source] == Kind.CLASS)):
-        warn("%d entities have the same IRI on both sides. They guide the match, and are not mapped.", len(same))
-        accepted = task.known.accepted.including(same.source, same.target, **{CONFIDENCE: np.ones(len(same))})
-        task = replace(task, known=replace(task.known, accepted=accepted))
-    return task
+    task = Task(left, right, settings, background=tuple(others))
+    if len(task.shared_classes):
+        warn(
+            "%d entities have the same IRI on both sides. They guide the match, and are not mapped.",
+            len(task.shared_classes),
+        )
+    return task.knowing(alignments)

@@ -62,11 +62,8 @@ def follow(protocol: Protocol, task: Task, reference: Reference, progress: Progr
             raise InputError(
                 "This protocol takes its known mappings from the reference. Leave out the input alignment."
             )
-        given, held_out = (
-            known_mappings([Alignment(Correspondence(*cell) for cell in sorted(cells))], task.source, task.target)
-            for cells in (training, validation)
-        )
-        task = replace(task, known=given, validation=held_out.accepted)
+        given, held_out = (Alignment(Correspondence(*cell) for cell in sorted(c)) for c in (training, validation))
+        task = replace(task.knowing([given]), validation=known_mappings([held_out], task.source, task.target).accepted)
         choosing, scoring = part_of(reference, validation), part_of(reference, test)
     stages = plan(task.settings)
     first = next((i for i, each in enumerate(stages) if each.role is Role.SELECT), len(stages))

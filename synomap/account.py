@@ -114,5 +114,7 @@ def _pair(explanation: Explanation, source: int, target: int) -> Iterator[str]:
         yield f"    Closest labels: “{matched[0]}” and “{matched[1]}”"
     if place is not None:
         scores = {name: column[place] for name, column in explanation.pairs.scores.items() if name != CONFIDENCE}
-        text = "  ".join(f"{name}={round(float(score), 2) + 0:g}" for name, score in scores.items() if not np.isnan(score))
+        text = "  ".join(
+            f"{name}={round(float(score), 2) + 0:g}" for name, score in scores.items() if not np.isnan(score)
+        )
         yield from textwrap.wrap(text, 110, initial_indent="    Scores: ", subsequent_indent=" " * 12)

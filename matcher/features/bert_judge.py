@@ -15,12 +15,9 @@ _LEAST, _MOST, _IN_THE_BALANCE = 0.03, 0.95, 0.42
 @stage("bert-judge", needs=["shared_labels", CONFIDENCE], gives=["bert"], models=[Model.ENCODER, Model.TUNED_BERT])
 def bert_judge(run: Run, pairs: Pairs) -> Pairs:
     """The score `bert`, from a pair's closest labels and from its names, wherever those differ."""
-    training, bert, lexicon = run.settings.training, run.bert, run.text.lexicon
-    texts = [lower_case(label.text) for label in lexicon.labels.written]
-    if run.keeps_model or not run.has_few_examples:
-        corpus = near_misses(run, pairs, (training.max_steps or len(texts)) * training.batch_size)
-        bert.fine_tune(texts, corpus, corpus[:0], training, run.progress)
-
+    bert, texts = run.bert, [lower_case(label.text) for label in run.text.lexicon.labels.written]
+    if not run.has_few_examples:
+        _fine_tune(run, pairs, texts)
     confidence = pairs[CONFIDENCE]
     # With nothing to train on, BERT has no opinion.
     doubtful = np.flatnonzero(
@@ -34,4 +31,12 @@ def bert_judge(run: Run, pairs: Pairs) -> Pairs:
     distinct, which = np.unique(np.concatenate(questions), return_inverse=True)
     score = np.full(len(pairs), np.nan)
     score[doubtful] = sigmoid(bert.judge(texts, *split_keys(distinct), run.progress)[which].reshape(2, -1).mean(axis=0))
+    if run.has_few_examples and run.keeps_model:  # Only now, so that saving the model changes no score.
+        _fine_tune(run, pairs, texts)
     return pairs.scored(bert=score)
+
+
+def _fine_tune(run: Run, pairs: Pairs, texts: list[str]) -> None:
+    training = run.settings.training
+    corpus = near_misses(run, pairs, (training.max_steps or len(texts)) * training.batch_size)
+    run.bert.fine_tune(texts, corpus, corpus[:0], training, run.progress)
