@@ -17,7 +17,7 @@ FORMULA = r"[\s']*[=+@-](?!\d+([.,]\d+)?$)"
 _FORMULA = re.compile(FORMULA)
 _NEEDS_QUOTES = re.compile('[\t\n\r"]')
 _KEY = r"subject[ _.-]?id|Src[ _.-]?Entity"
-_COLUMN_NAMES = re.compile(rf'^(?!"?#)(?=(?:.*[\t,;])?[ "]*(?:{_KEY})\b)[^\t,;\n]*([\t,;])', re.I | re.M)
+_COLUMN_NAMES = re.compile(rf'^(?!"?#)(?=.*[\t,;])(?:.*[\t,;])?[ "]*(?:{_KEY})\b[^\t,;\n]*.?', re.I | re.M)
 
 
 class Table(NamedTuple):
@@ -54,7 +54,7 @@ def read_table(content: bytes, name: str, *vocabularies: Sequence[str]) -> Table
         raise InputError(
             f"{name} has no column named subject_id or SrcEntity. Give an alignment as RDF/XML, SSSOM or Bio-ML's TSV."
         )
-    above, delimiter = text[: found.start()].split("\n")[:-1], found[1]
+    above, delimiter = text[: found.start()].split("\n")[:-1], separator_in(found[0]) or "\t"
     reader = csv.reader(io.StringIO(text[found.start() :]), delimiter=delimiter, strict=True)
     rows, remarks, line = [], [], len(above) + 1
     try:
@@ -78,6 +78,12 @@ def read_table(content: bytes, name: str, *vocabularies: Sequence[str]) -> Table
     except csv.Error as error:
         raise InputError(f"{name}, line {line}: {error}. Check that its quotation marks are closed.") from error
     return Table(header, columns, rows, remarks)
+
+
+def separator_in(row: str) -> str | None:
+    """What parts the cells of a row, if anything does. A comma comes last, since text often has one."""
+    bare = re.sub('"[^"]*"', "", row)
+    return next((each for each in "\t;," if each in bare), None)
 
 
 def _has_key(columns: list[str]) -> bool:

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from alignment_format.files import InputError, Location, local_path
+from alignment_format.tables import separator_in
 from matcher.ontology.labels import lower_case
 from matcher.ubert.sources import text_lines
 
@@ -52,13 +53,12 @@ def _is_heading(cells: list[str]) -> bool:
 
 
 def _delimiter(path: Path, first_line: str, columns: int) -> str:
-    """Terms hold commas, so those separate only in a .csv file, and only if its first row has no other separator."""
-    first = re.sub('"[^"]*"', "", first_line.strip(" \n"))
-    if path.suffix.lower() != ".csv" or "\t" in first:
+    """What parts the columns. Terms hold commas, so anything but a tab counts only in a .csv file."""
+    first = first_line.strip(" \n")
+    is_split = columns > 1 or first.endswith((",", ";")) or _HEADING.fullmatch(re.split("[,;]", first)[0].strip(' "'))
+    if path.suffix.lower() != ".csv" or not is_split:
         return "\t"
-    is_split = columns > 1 or first.endswith((",", ";")) or _HEADING.fullmatch(re.split("[,;]", first)[0].strip())
-    found = next((each for each in ";," if each in first), "," if columns > 1 else "\t")
-    return found if is_split else "\t"
+    return separator_in(first) or ("," if columns > 1 else "\t")
 
 
 def _cells(line: str, delimiter: str, where: str) -> list[str]:
