@@ -1,4 +1,4 @@
-"""Any syntax in, one immutable model out."""
+"""Reading an ontology in any syntax into one immutable model."""
 
 from matcher.ontology.imports import Reach
 from matcher.ontology.labels import LabelTable

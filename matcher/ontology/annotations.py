@@ -27,7 +27,7 @@ _WRAPPED = re.compile(r"<(?:\w+:)?(?:term-name|def-definition)\b[^<>]*+>([^<]*+)
 
 
 def predicates(properties: Labels) -> set[str]:
-    """All that an index must keep for this module."""
+    """The annotation properties that an index must keep for labels, definitions and cross-references to be read."""
     return {*_kinds(properties), *properties.definition, *properties.cross_reference, USE_IN_ALIGNMENT}
 
 
@@ -65,7 +65,7 @@ def labelled(index: Index, properties: Labels) -> set[str]:
 
 
 def definitions_of(index: Index, entities: Sequence[str], properties: Labels) -> tuple[str, ...]:
-    """From the first property that gives one, in English if there is a choice."""
+    """Each entity's definition or "". It comes from the first property that gives one, in English if possible."""
     best: dict[str, Sequence[Text]] = {}
     for predicate in reversed(properties.definition):
         given = defaultdict(list)
@@ -76,6 +76,7 @@ def definitions_of(index: Index, entities: Sequence[str], properties: Labels) ->
 
 
 def _first(texts: Sequence[Text]) -> str:
+    """The alphabetically first text, among those in English or untagged if there are any."""
     text, _ = min(texts, key=lambda each: (each[1][:2] not in ("", "en"), each[0])) if len(texts) > 1 else texts[0]
     return _plain(text)
 
@@ -94,11 +95,12 @@ def cross_references_of(index: Index, number: Mapping[str, int], properties: Lab
 
 
 def _kinds(properties: Labels) -> dict[str, LabelKind]:
+    """The kind of label that each property gives. A property that is listed twice gives the more reliable kind."""
     return {iri: kind for kind in reversed(LabelKind) for iri in getattr(properties, kind.name.lower(), ())}
 
 
 def _texts(index: Index, predicate: str) -> Iterator[tuple[str, Text]]:
-    """Each subject with each of its texts."""
+    """Each (subject, text) for the predicate, whether the text is a literal or is carried by a linked node."""
     links = index.link_table(predicate)
     carriers = map(index.texts, _CARRIERS) if links.subjects else ()
     carried = ((iri, text) for table in carriers for iri, node in links.rows() for text in table.get(node, ()))
@@ -106,10 +108,11 @@ def _texts(index: Index, predicate: str) -> Iterator[tuple[str, Text]]:
 
 
 def _is_own_code(text: str, iri: str) -> bool:
-    """Exports without labels often repeat the identifier in their place."""
+    """Whether a label only repeats the entity's identifier, as exports do for entities without a label."""
     return is_serial_number(text) and iri.endswith(re.split("[_:]", text)[-1])
 
 
 def _plain(text: str) -> str:
+    """The text without NCIt's XML wrapping or surrounding space, and with Unicode and line ends normalised."""
     inner = "<" in text and _WRAPPED.search(text)
     return unicodedata.normalize("NFC", html.unescape(inner[1]) if inner else text).replace("\r\n", "\n").strip()

@@ -8,32 +8,36 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from io import BufferedIOBase, BufferedReader, RawIOBase
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from alignment_format.files import InputError, open_input
 
-# Ontologies shrink by 10 to 60 times.
-FREE_BYTES, MAX_RATIO, MAX_BYTES = 32 << 20, 200, 8 << 30
+# Limits against decompression bombs. A file may unpack to a fixed allowance plus a multiple of its packed size, and
+# never to more than MAX_BYTES. Real ontologies shrink by 10 to 60 times.
+FREE_BYTES = 32 << 20
+MAX_RATIO = 200
+MAX_BYTES = 8 << 30
 
-_GZIP, _XZ, _ZIP = b"\x1f\x8b", b"\xfd7zXZ\0", b"PK\x03\x04"
-_DAMAGED = (zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_GZIP_START = b"\x1f\x8b"
+_XZ_START = b"\xfd7zXZ\0"
+_ZIP_START = b"PK\x03\x04"
+_DAMAGE_ERRORS = (zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _ONTOLOGY_SUFFIXES = {".owl", ".rdf", ".ttl", ".n3", ".nt", ".jsonld", ".owx", ".ofn", ".omn", ".obo"}
 
 
 @contextmanager
 def open_stream(path: Path) -> Iterator[BufferedReader]:
-    """The content, unpacked as it is read."""
+    """Open a file for reading. A gzip, xz or zip file is unpacked as it is read."""
     with open_input(path) as packed:
-        is_packed = packed.peek(1).startswith((_GZIP, _XZ, _ZIP))
+        is_packed = packed.peek(1).startswith((_GZIP_START, _XZ_START, _ZIP_START))
         yield BufferedReader(_Unpacked(packed, path), 1 << 20) if is_packed else packed
 
 
 @contextmanager
 def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
-    """The content, unpacked in full first, so that a bomb is refused before anything is parsed. It can seek."""
+    """Open a file as a seekable stream. It is unpacked in full first, so a bomb is refused before any parsing."""
     with open_stream(path) as stream:
         if stream.seekable():
             yield stream
@@ -51,22 +55,22 @@ def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
 
 
 class _Unpacked(RawIOBase):
+    """The content of a compressed file. Reading raises `InputError` if it is damaged or grows past the limits."""
+
     def __init__(self, packed: BufferedReader, path: Path) -> None:
         self.packed, self.path, self.size = packed, path, 0
-
-    @cached_property
-    def stream(self) -> IO[bytes] | BufferedIOBase:
-        return _unpacking(self.packed, self.path)
+        self.stream: IO[bytes] | BufferedIOBase | None = None
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
+            self.stream = self.stream or _unpacking(self.packed, self.path)
             chunk = self.stream.read(len(buffer))
         except InputError:
             raise
-        except (OSError, EOFError, ValueError, RuntimeError, *_DAMAGED) as error:
+        except (OSError, EOFError, ValueError, RuntimeError, *_DAMAGE_ERRORS) as error:
             raise InputError(f"Cannot unpack {self.path}: {error}. Check that it is whole.") from error
         self.size += len(chunk)
         earned = MAX_RATIO * self.packed.tell() if self.packed.seekable() else 0  # A pipe cannot say how far it is.
@@ -80,9 +84,10 @@ class _Unpacked(RawIOBase):
 
 
 def _unpacking(packed: BufferedReader, path: Path) -> IO[bytes] | BufferedIOBase:
-    if packed.peek(1).startswith(_GZIP):
+    """The stream that unpacks the file. For a zip file, it is that of the one ontology in it."""
+    if packed.peek(1).startswith(_GZIP_START):
         return gzip.open(packed)
-    if packed.peek(1).startswith(_XZ):
+    if packed.peek(1).startswith(_XZ_START):
         return lzma.open(packed)
     archive = zipfile.ZipFile(packed)
     files = [each for each in archive.infolist() if not PurePosixPath(each.filename).name.startswith(".")]

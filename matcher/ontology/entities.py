@@ -38,8 +38,8 @@ def find_entities(index: Index, wanted: Collection[Kind], obsolete: Set[str]) ->
 
 
 def _classes_and_concepts(index: Index, undeclared: Iterable[str]) -> list[str]:
-    """In the order of the file, which is far quicker to go through and to sort than that of a set."""
-    found = named(dict.fromkeys(chain(_classes(index), concepts(index), undeclared)))
+    """The classes and SKOS concepts. They stay in the file's order, which sorts far faster than a set's order."""
+    found = named(dict.fromkeys(chain(_classes(index), _concepts(index), undeclared)))
     if not found:  # A vocabulary that uses SKOS only for its labels.
         found = named({*index.texts(f"{SKOS}prefLabel"), *index.links(f"{SKOS_XL}prefLabel")} - _containers(index))
     return found
@@ -55,25 +55,29 @@ def _classes(index: Index) -> Iterable[str]:
     return chain(types.get(f"{OWL}Class", ()), types.get(f"{RDFS}Class", ()), links.subjects, links.values)
 
 
-def concepts(index: Index) -> set[str]:
+def _concepts(index: Index) -> set[str]:
+    """The SKOS concepts, whether they are declared or only used in the hierarchy."""
     kinds = index.children(f"{SKOS}Concept")
     found = index.instances(f"{SKOS}Concept", *kinds) | _ends(index, f"{SKOS}broader") | _ends(index, f"{SKOS}narrower")
     return (found | index.links(f"{SKOS}topConceptOf").keys()) - _containers(index)
 
 
 def not_for_alignment(index: Index) -> set[str]:
-    """Bio-ML's classes that are there only to complete the hierarchy."""
+    """The classes that Bio-ML marks as not for alignment. They are there only to complete the hierarchy."""
     return index.flagged(USE_IN_ALIGNMENT, ("false", "0"))
 
 
 def imported_entities(main: Index, imports: Sequence[Index], properties: Labels, wanted: Collection[Kind]) -> set[str]:
-    """The entities of which an import says more than the main file. Editors declare again all that a file uses."""
-    own = _standing(main, properties, wanted) if imports else {}
-    ranks = (entry for each in imports for entry in _standing(each, properties, wanted).items())
+    """The entities of which an import says more than the main file does.
+
+    A declaration in the main file does not make an entity its own, because editors declare all that a file uses.
+    """
+    own = _ranks(main, properties, wanted) if imports else {}
+    ranks = (entry for each in imports for entry in _ranks(each, properties, wanted).items())
     return {iri for iri, rank in ranks if rank > own.get(iri, -1)}
 
 
-def _standing(index: Index, properties: Labels, wanted: Collection[Kind]) -> dict[str, int]:
+def _ranks(index: Index, properties: Labels, wanted: Collection[Kind]) -> dict[str, int]:
     """Whether a document only mentions an entity (0), declares it (1), or gives it a parent or a label (2)."""
     declared = {node for nodes in index.types.values() for node in nodes}
     described = labelled(index, properties).union(
@@ -84,15 +88,17 @@ def _standing(index: Index, properties: Labels, wanted: Collection[Kind]) -> dic
 
 
 def named(nodes: Iterable[str]) -> list[str]:
-    """Those that are neither blank nor built in."""
+    """The nodes that can be entities: not blank, not built in, and without characters that XML cannot hold."""
     unwanted = (BLANK, *BUILT_IN)
     return [iri for iri in nodes if not iri.startswith(unwanted) and (iri.isprintable() or not _UNWRITABLE.search(iri))]
 
 
 def _containers(index: Index) -> set[str]:
+    """The ontologies, concept schemes and collections, which are not entities."""
     return index.instances(f"{OWL}Ontology", f"{SKOS}ConceptScheme", f"{SKOS}Collection", f"{SKOS}OrderedCollection")
 
 
 def _ends(index: Index, predicate: str) -> set[str]:
+    """The subjects and objects of a predicate."""
     links = index.link_table(predicate)
     return {*links.subjects, *links.values}

@@ -15,6 +15,7 @@ from matcher.settings import Inputs, KindName
 
 
 def wanted_kinds(inputs: Inputs) -> set[Kind]:
+    """The kinds of entity that the settings ask to match."""
     return {kind for kind, name in zip(Kind, get_args(KindName), strict=True) if name in inputs.kinds}
 
 
@@ -22,9 +23,8 @@ def of_kinds(ontology: Ontology, inputs: Inputs) -> Ontology:
     """The ontology with the kinds, and the types of individual, that are not asked for turned into context."""
     chosen = np.isin(ontology.kinds, list(wanted_kinds(inputs)))
     if inputs.individual_types or inputs.excluded_individual_types:
-        allowed, excluded = (
-            _below(ontology, each) for each in (inputs.individual_types, inputs.excluded_individual_types)
-        )
+        allowed = _below(ontology, inputs.individual_types)
+        excluded = _below(ontology, inputs.excluded_individual_types)
         for entity in np.flatnonzero(ontology.kinds == Kind.INDIVIDUAL).tolist():
             types = list(ontology.signatures[entity].domain)
             chosen[entity] = (allowed[types].any() or not inputs.individual_types) and not excluded[types].any()
@@ -32,7 +32,7 @@ def of_kinds(ontology: Ontology, inputs: Inputs) -> Ontology:
 
 
 def _below(ontology: Ontology, iris: Sequence[str]) -> Mask:
-    """The list serves both inputs, so it may name classes that this one lacks."""
+    """A mask of these classes and their descendants. Unknown IRIs are skipped, as one list serves both inputs."""
     roots = [i for i, iri in enumerate(ontology.entities) if iri in iris]
     return _branches(ontology, roots) if roots else np.zeros(len(ontology), bool)
 
@@ -72,6 +72,7 @@ def _select(ontology: Ontology, text: str) -> Mask:
 
 
 def _branches(ontology: Ontology, roots: list[int]) -> Mask:
+    """A mask of the roots and all their descendants."""
     from scipy.sparse.csgraph import dijkstra  # Slow to import.
 
     steps = dijkstra(ontology.graph(ontology.is_a).T, indices=roots, unweighted=True, min_only=True)

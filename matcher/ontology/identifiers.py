@@ -3,7 +3,7 @@
 import re
 
 # Other names for the large terminologies, which have no single prefix.
-_ALIASES = {
+_PREFIX_ALIASES = {
     "msh": "mesh",
     "nci": "ncit",
     "thesaurus.owl": "ncit",
@@ -15,10 +15,15 @@ _ALIASES = {
     "snomedct": "sctid",
     "umls_cui": "umls",
 }
-_IN_PATH = {"mesh", "ncit", "omim", "sctid", "umls"}
-_HOSTS = {"snomed.info/id": "sctid", "omim.org/entry": "omim", "linkedlifedata.com/resource/umls/id": "umls"}
+_PREFIXES_USED_AS_FOLDERS = {"mesh", "ncit", "omim", "sctid", "umls"}
+_PREFIX_OF_ADDRESS = {
+    "snomed.info/id": "sctid",
+    "omim.org/entry": "omim",
+    "linkedlifedata.com/resource/umls/id": "umls",
+}
 _PREFIXED = re.compile(r"([A-Za-z][\w.-]*):\s*(\S+)")
-# In an IRI, a prefix has a capital. "c_12" and "concept_12" are each thesaurus's own numbers.
+# A prefix and a code in one word, such as GO_0005634. Before "_", the prefix must have a capital and must not start
+# with "Concept", "Class" or "Term": "c_12" and "Concept_12" are local numbers, which any thesaurus might use.
 _JOINED = re.compile(
     r"((?!Concept|Class|Term)(?=[a-z]*[A-Z])[A-Za-z][A-Za-z\d]*|[a-z]+(?=:))[_:]([A-Za-z]*\d[\w.-]*)|(fma)(\d+)"
 )
@@ -33,8 +38,9 @@ def identifier_keys(identifier: str) -> list[str]:
     folder, _, local = address.replace("#", "/").rpartition("/")
     if found := _JOINED.fullmatch(local):
         return [address, _key(*filter(None, found.groups()))]
-    prefix = _HOSTS.get(folder.removeprefix("www.")) or _prefix(folder.rpartition("/")[2])
-    return [address, _key(prefix, local)] if prefix in _IN_PATH or "identifiers.org/" in folder else [address]
+    prefix = _PREFIX_OF_ADDRESS.get(folder.removeprefix("www.")) or _prefix(folder.rpartition("/")[2])
+    is_known = prefix in _PREFIXES_USED_AS_FOLDERS or "identifiers.org/" in folder
+    return [address, _key(prefix, local)] if is_known else [address]
 
 
 def _key(prefix: str, local: str) -> str:
@@ -43,4 +49,4 @@ def _key(prefix: str, local: str) -> str:
 
 def _prefix(prefix: str) -> str:
     prefix = prefix.lower()
-    return "sctid" if prefix.startswith("snomedct_") else _ALIASES.get(prefix, prefix)
+    return "sctid" if prefix.startswith("snomedct_") else _PREFIX_ALIASES.get(prefix, prefix)

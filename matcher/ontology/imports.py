@@ -26,7 +26,7 @@ _CATALOG = "catalog-v001.xml"
 _SUFFIXES = ("", ".owl", ".rdf", ".ttl", ".owx", ".ofn", ".omn", ".obo")
 _WEB = ("http://", "https://")
 _TIMEOUT_SECONDS = 60
-_MOST_NAMED = 20
+_MOST_WARNINGS = 20
 
 log = logging.getLogger(__name__)
 
@@ -36,16 +36,16 @@ class Reach:
     """Where imports may come from."""
 
     folders: tuple[Path, ...] | None = None
-    """None for anywhere on this machine."""
+    """The folders that may be read, or None for anywhere on this machine."""
     network: bool = False
 
     @property
     def is_for_uploads(self) -> bool:
-        """With no folder to read, the files are temporary copies whose own paths mean nothing."""
+        """Whether no folder may be read. The inputs are then temporary copies, whose own paths mean nothing."""
         return self.folders == ()
 
     def allows(self, path: Path) -> bool:
-        """Only plain files: reading a device or a pipe might never end."""
+        """Whether the path is a plain file in an allowed folder. Reading a device or a pipe might never end."""
         try:
             inside = self.folders is None or any(path.resolve().is_relative_to(f.resolve()) for f in self.folders)
             return inside and path.is_file()
@@ -54,7 +54,7 @@ class Reach:
 
 
 def read_imports(main: Index, path: Path | None, reach: Reach, progress: Progress = silent) -> list[Index]:
-    """Every document that can be reached from the main one, which lies at `path`. A warning names the others."""
+    """Read all that the main document at `path` imports, directly or not. Warn of imports that cannot be read."""
     finder = _Finder(main, path, reach, progress)
     found: list[Index] = []
     left_out: list[tuple[str, InputError]] = []
@@ -75,14 +75,16 @@ def read_imports(main: Index, path: Path | None, reach: Reach, progress: Progres
                 pending += ((each, location) for each in _imports(index))
         except InputError as error:
             left_out.append((iri, error))
-    for iri, cause in left_out[:_MOST_NAMED]:
+    for iri, cause in left_out[:_MOST_WARNINGS]:
         warn("%s: left out the import %.300r. %s", path or "The graph", iri.removeprefix(NO_BASE), cause)
-    if len(left_out) > _MOST_NAMED:
-        warn("%s: left out %d more imports.", path or "The graph", len(left_out) - _MOST_NAMED)
+    if len(left_out) > _MOST_WARNINGS:
+        warn("%s: left out %d more imports.", path or "The graph", len(left_out) - _MOST_WARNINGS)
     return found
 
 
 class _Finder:
+    """Finds and reads an import: through a catalog, at its own `file:` URL, beside the importer or on the web."""
+
     def __init__(self, main: Index, path: Path | None, reach: Reach, progress: Progress) -> None:
         self.main, self.reach = path, reach
         self.index_of = partial(read_index, annotations=main.annotations, progress=progress)
@@ -113,7 +115,7 @@ class _Finder:
         raise InputError(f"It names no file that may be read. List a local copy in {_CATALOG}.")
 
     def _beside(self, iri: str, folders: list[Path]) -> tuple[Index, Path] | None:
-        """As Protégé does, take a file of that name next to the importer, if it says that it is the ontology."""
+        """Read a file in these folders that is named like the IRI and declares that IRI, as Protégé does."""
         name = unquote(_key(iri)).rpartition("/")[2]
         for path in (folder / (name + suffix) for folder in folders for suffix in _SUFFIXES):
             if self.reach.allows(path) and os.path.realpath(path) not in self.done:
@@ -124,6 +126,7 @@ class _Finder:
         return None
 
     def _catalog(self, folder: Path) -> list[etree._Element]:
+        """The entries of the folder's XML catalog, if it has one."""
         if not self.reach.allows(path := folder / _CATALOG):
             return []
         try:
@@ -158,6 +161,7 @@ class _Finder:
 
 
 def _look_up(catalog: list[etree._Element], iri: str) -> Iterator[str]:
+    """The URLs that a catalog gives for an IRI."""
     for entry in catalog:
         # Protégé marks an IRI that several files claim.
         if _key(entry.get("name", "").removeprefix("duplicate:")) == _key(iri):
@@ -174,7 +178,7 @@ def _file(url: str) -> Path | None:
 
 
 def _imports(index: Index) -> list[str]:
-    return sorted({iri for iris in index.links(f"{OWL}imports").values() for iri in iris})
+    return sorted(set(index.link_table(f"{OWL}imports").values))
 
 
 def _key(iri: str) -> str:

@@ -11,8 +11,10 @@ from matcher.ontology.vocabulary import BLANK, BUILT_IN, OWL, RDF, RDFS
 Text = tuple[str, str]
 """A literal's text, and its language or ""."""
 
-# One long prefix, used many times, would make a small file fill the memory. A few long IRIs are images and the like.
-MAX_IRI_LENGTH, MAX_LONG_IRIS = 1024, 1000
+# Long IRIs are limited, because one long prefix that is used many times would make a small file fill the memory.
+MAX_IRI_LENGTH = 1024
+# This many may be longer, since real files have a few, such as embedded images.
+MAX_LONG_IRIS = 1000
 
 _TYPE = f"{RDF}type"
 _serial = count()
@@ -30,6 +32,7 @@ class Table(Generic[V]):
         self._grouped: tuple[int, dict[str, list[V]]] = 0, {}
 
     def by_subject(self) -> Mapping[str, Sequence[V]]:
+        """Each subject's values. The grouping is kept, and brought up to date with the rows added since."""
         done, groups = self._grouped
         if done < len(self.subjects):
             for subject, value in zip(self.subjects[done:], self.values[done:], strict=True):
@@ -38,9 +41,11 @@ class Table(Generic[V]):
         return groups
 
     def rows(self) -> Iterator[tuple[str, V]]:
+        """Each (subject, value), in the order of adding."""
         return zip(self.subjects, self.values, strict=True)
 
     def extend(self, subjects: Iterable[str], values: Iterable[V]) -> None:
+        """Add rows, given as two columns."""
         self.subjects += subjects
         self.values += values
 
@@ -66,6 +71,7 @@ class Index:
         self._blank = f"{BLANK}{next(_serial)}."
 
     def instances(self, *types: str) -> set[str]:
+        """The nodes that have any of these types."""
         return set().union(*(self._instances.get(each, ()) for each in types))
 
     @property
@@ -82,11 +88,21 @@ class Index:
         return self._texts[predicate].by_subject()
 
     def link_table(self, predicate: str) -> Table[str]:
-        """For reading all of a large table, and for parsers that cannot afford to call `add` for each statement."""
+        """The predicate's statements whose object is a node.
+
+        Going through the table is faster than `links`, and appending to it is faster than `add`.
+        """
         return self._links[predicate]
 
     def text_table(self, predicate: str) -> Table[Text]:
+        """The predicate's statements whose object is a literal."""
         return self._texts[predicate]
+
+    def symmetric(self, predicate: str) -> Table[str]:
+        """A new table with each of the predicate's links in both directions."""
+        stated, both = self._links[predicate], Table[str]()
+        both.extend(stated.subjects + stated.values, stated.values + stated.subjects)
+        return both
 
     def flagged(self, predicate: str, values: tuple[str, ...]) -> set[str]:
         """The subjects that have one of these lower-case texts for this predicate, in any case."""
@@ -97,6 +113,7 @@ class Index:
         return {child for child, each in self._links[f"{RDFS}subClassOf"].rows() if each == parent}
 
     def keeps(self, predicate: str) -> bool:
+        """Whether statements with this predicate are stored."""
         return predicate in self.annotations or predicate.startswith(BUILT_IN)
 
     def members(self, heads: Iterable[str]) -> Iterator[str]:
@@ -112,7 +129,7 @@ class Index:
     def names(self) -> list[str]:
         """The IRIs by which the ontology knows itself, the main one first."""
         own = self.instances(f"{OWL}Ontology")
-        imported = {iri for iris in self.links(f"{OWL}imports").values() for iri in iris}
+        imported = set(self.link_table(f"{OWL}imports").values)
         main = sorted((iri for iri in own if not iri.startswith(BLANK)), key=lambda iri: (iri in imported, iri))[:1]
         return [*main, *(version for iri in main for version in self.links(f"{OWL}versionIRI").get(iri, ()))]
 
@@ -121,6 +138,7 @@ class Index:
         return self._blank + name if name else f"{BLANK}{next(_serial)}"
 
     def add(self, subject: str, predicate: str, value: str | Text) -> None:
+        """Add a statement, unless its predicate is not one that is kept."""
         if len(subject) + len(predicate) + len(value) > MAX_IRI_LENGTH:
             self.check_length(max(subject, predicate, value, key=len))
         if not isinstance(value, str):
@@ -134,7 +152,7 @@ class Index:
             links.values.append(value)
 
     def add_list(self, items: Sequence[str | Text]) -> str:
-        """The head of a new RDF list."""
+        """Add an RDF list of these items, and return its head."""
         rest = f"{RDF}nil"
         for item in reversed(items):
             self.add(cell := self.blank(), f"{RDF}first", item)
@@ -143,7 +161,7 @@ class Index:
         return rest
 
     def add_reified(self) -> None:
-        """An `owl:Axiom` states what it annotates, and some exports state it nowhere else."""
+        """Add the statement that each `owl:Axiom` annotates, because some exports state it nowhere else."""
         predicates, targets = self.links(f"{OWL}annotatedProperty"), f"{OWL}annotatedTarget"
         sources, nodes, texts = self.links(f"{OWL}annotatedSource"), self.links(targets), self.texts(targets)
         stated = [(sources[axiom][0], predicates[axiom][0], axiom) for axiom in predicates if axiom in sources]
@@ -156,6 +174,7 @@ class Index:
         self.reified.clear()
 
     def clear(self) -> None:
+        """Remove all statements, so that another parser can start again."""
         for statements in (self._instances, self._links, self._texts, self.reified, self.used):
             statements.clear()
         self._long_iris = 0
@@ -172,6 +191,7 @@ class Index:
             self._texts[predicate].extend(texts.subjects, texts.values)
 
     def check_length(self, iri: Sized) -> None:
+        """Count the IRI if it is too long, and raise `SyntaxError` once too many have been."""
         self._long_iris += len(iri) > MAX_IRI_LENGTH
         if self._long_iris > MAX_LONG_IRIS:
             raise SyntaxError(f"over {MAX_LONG_IRIS} statements have an IRI of over {MAX_IRI_LENGTH} characters")

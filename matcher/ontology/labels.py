@@ -1,4 +1,4 @@
-"""The labels of many classes as arrays."""
+"""The labels of many entities as arrays."""
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -12,14 +12,15 @@ from matcher.runtime.arrays import Ints, Mask, Sparse, expand, incidence, runs
 
 
 def lower_case(text: str) -> str:
-    """BERTMap's preprocessing."""
+    """The text in lower case, with single spaces for underscores and white space. This is BERTMap's preprocessing."""
     return " ".join(text.lower().replace("_", " ").split())
 
 
 class LabelTable:
-    """One row for each distinct label of each class, a class's rows together and the most reliable first.
+    """One row for each distinct label of each entity. An entity's rows are together, the most reliable first.
 
-    Narrow and broad synonyms name other concepts, so they are left out.
+    `text` (an index into `texts`), `kind` and `owner` have a value for each row. `start` and `count` give each entity's
+    rows. Narrow and broad synonyms name other concepts, so they are left out.
     """
 
     def __init__(
@@ -40,17 +41,17 @@ class LabelTable:
         self.start: Ints = np.cumsum(self.count) - self.count
         self.owner: Ints = np.repeat(np.arange(len(own)), self.count)
         self.languages = _language_bits(labels, own, normalise)
-        """For each row, a bit for each language that its class has the text in. None if there is only one."""
+        """For each row, a bit for each language that its entity has the text in. None if there is only one."""
 
     @cached_property
     def matrix(self) -> Sparse:
-        """Classes by texts."""
+        """A matrix of entities by texts, with 1 where the entity has the text."""
         return incidence(self.owner, self.text, (len(self.count), len(self.texts)))
 
     def cross(self, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
-        """Every pair of rows across each pair of classes: which pair of classes, the left row and the right row.
+        """Every pair of rows across each pair of entities: which pair of entities, the left row and the right row.
 
-        Where two classes have labels in one language, only those are paired: German "Gift" is no English "gift".
+        Where two entities have labels in one language, only those are paired: German "Gift" is no English "gift".
         """
         pair, place = expand(self.count[left] * self.count[right])
         row, column = np.divmod(place, self.count[right][pair])
@@ -62,24 +63,31 @@ class LabelTable:
         return pair[keep], row[keep], column[keep]
 
     def runs(self, left: Ints, right: Ints, size: int = 1 << 20) -> list[slice]:
-        """Runs of these pairs of classes with about `size` pairs of labels in each. One pair can have thousands."""
+        """Slices of these pairs of entities with about `size` pairs of labels in each.
+
+        They bound the memory that `cross` takes, since one pair of entities can have thousands of pairs of labels.
+        """
         return runs(self.count[left] * self.count[right], size)
 
     def shares(self, left: Ints, right: Ints, text: Ints | None = None) -> Mask:
-        """For pairs of classes with a text in common: whether that still holds once languages are respected."""
+        """Whether each pair of entities has a text in common, counting only the rows that `cross` pairs.
+
+        Each given pair must have a text in common when languages are ignored. `text` replaces the rows' text numbers.
+        """
         if self.languages is None:
             return np.ones(len(left), bool)
         text, (pair, row, column) = self.text if text is None else text, self.cross(left, right)
         return np.bincount(pair, text[row] == text[column], len(left)) > 0
 
-    def random_row(self, classes: Ints, rng: np.random.Generator) -> Ints:
-        """One row of each class. All must have labels."""
-        return self.start[classes] + (rng.random(len(classes)) * self.count[classes]).astype(np.int64)
+    def random_row(self, entities: Ints, rng: np.random.Generator) -> Ints:
+        """A random row of each of these entities. All must have labels."""
+        return self.start[entities] + (rng.random(len(entities)) * self.count[entities]).astype(np.int64)
 
 
 def _language_bits(
     labels: Sequence[Iterable[Label]], own: list[dict[str, Label]], normalise: Callable[[str], str]
 ) -> Ints | None:
+    """A bit mask of each row's languages, or None if the labels are in fewer than two languages."""
     tags = {label.language for group in labels for label in group}
     languages = sorted({*map(language_of, tags)} - {UNKNOWN})
     if len(languages) < 2:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple
+from itertools import chain
 
 import numpy as np
 
@@ -20,41 +20,35 @@ _PART_OF = re.compile(r"\bpart[ _]?of$|_part_of$", re.IGNORECASE)
 Edges = list[tuple[str, str]]
 
 
-class Logic(NamedTuple):
-    """Each becomes the field of `Ontology` with its name."""
-
-    is_a: Ints
-    part_of: Ints
-    axioms: Axioms
-
-
-def read_logic(index: Index, number: Mapping[str, int], properties: Labels) -> Logic:
-    """`number` gives each class's place in the model. Classes come first there."""
+def read_logic(index: Index, number: Mapping[str, int], properties: Labels) -> tuple[Ints, Ints, Axioms]:
+    """The is-a edges, the part-of edges and the axioms. `number` numbers the classes, in order from 0."""
     statements = Statements.of(index, number)
     stated = statements.between_classes(f"{RDFS}subClassOf")
-    is_a, part_of = _in_expressions(index, number, _partitive(index, properties))
-    return Logic(
-        _distinct(np.concatenate([stated, _numbered([*is_a, *_broader(index)], number)])),
-        _distinct(_numbered(part_of, number)),
-        Axioms((statements,), can_clash(index)),
-    )
+    is_a, part_of = _in_expressions(index, number, _part_of_properties(index, properties))
+    edges = np.concatenate([stated, _numbered([*is_a, *_broader(index)], number)])
+    return _distinct(edges), _distinct(_numbered(part_of, number)), Axioms((statements,), can_clash(index))
 
 
 def _numbered(edges: Edges, number: Mapping[str, int]) -> Ints:
+    """The edges between classes, as rows of two numbers."""
     ends = [number[each] for edge in edges if edge[0] in number and edge[1] in number for each in edge]
     return np.array(ends, np.int64).reshape(-1, 2)
 
 
 def _distinct(edges: Ints) -> Ints:
-    """In order, and without loops."""
+    """The edges sorted, without repeats and loops."""
     edges = edges[edges[:, 0] != edges[:, 1]]
     return np.column_stack(split_keys(np.unique(pair_keys(edges[:, 0], edges[:, 1]))))
 
 
 def _in_expressions(index: Index, classes: Mapping[str, int], partitive: set[str]) -> tuple[Edges, Edges]:
-    """The is-a edges inside intersections, and the part-of edges."""
-    above = _definitions(index)
-    for child, parent in index.link_table(f"{RDFS}subClassOf").rows():
+    """The is-a and part-of edges in class expressions that a class is under or equivalent to.
+
+    Is-a comes from the named members of intersections, and part-of from restrictions on a `partitive` property.
+    """
+    above = defaultdict(list)
+    equivalents = index.symmetric(f"{OWL}equivalentClass")
+    for child, parent in chain(equivalents.rows(), index.link_table(f"{RDFS}subClassOf").rows()):
         if parent.startswith(BLANK):
             above[child].append(parent)
     intersections, fillers = index.links(f"{OWL}intersectionOf"), index.links(f"{OWL}someValuesFrom")
@@ -75,24 +69,14 @@ def _in_expressions(index: Index, classes: Mapping[str, int], partitive: set[str
     return is_a, part_of
 
 
-def _definitions(index: Index) -> dict[str, list[str]]:
-    """The class expressions that each node is equivalent to, whichever of the two is the subject."""
-    found = defaultdict(list)
-    for one, others in index.links(f"{OWL}equivalentClass").items():
-        for other in others:
-            for node, expression in ((one, other), (other, one)):
-                if expression.startswith(BLANK):
-                    found[node].append(expression)
-    return found
-
-
 def _broader(index: Index) -> Edges:
-    """SKOS's hierarchy, which counts as is-a although it implies nothing."""
+    """The (child, parent) edges of SKOS's hierarchy. Matching treats them as is-a, though they imply nothing."""
     down = index.link_table(f"{SKOS}narrower").rows()
     return [*index.link_table(f"{SKOS}broader").rows(), *((child, parent) for parent, child in down)]
 
 
-def _partitive(index: Index, properties: Labels) -> set[str]:
+def _part_of_properties(index: Index, properties: Labels) -> set[str]:
+    """The properties that mean "part of": BFO's, and those whose IRI or label says so."""
     used = set(index.link_table(f"{OWL}onProperty").values)
     names = names_in(used)
     for predicate in (*properties.preferred, *properties.exact) if used else ():

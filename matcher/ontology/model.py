@@ -18,22 +18,25 @@ from matcher.runtime.arrays import Ints, Mask, Sparse, incidence
 
 
 class LabelKind(IntEnum):
-    """From the most to the least reliable."""
+    """How a label relates to its entity, from the most to the least reliable."""
 
     PREFERRED = 0
     EXACT = 1
     RELATED = 2
     LENT = 3
-    """By a background ontology."""
+    """Taken from a background ontology."""
     NARROW = 4
     BROAD = 5
 
 
 class Kind(IntEnum):
-    """Only entities of one kind can be equivalent. An IRI that is used as several is the first of them."""
+    """The kind of an entity. Only entities of one kind can be equivalent.
+
+    An IRI that is used as several kinds gets the first of them.
+    """
 
     CLASS = 0
-    """Or a SKOS concept, so that a thesaurus can be matched with an ontology."""
+    """A class or a SKOS concept. They are one kind so that a thesaurus can be matched with an ontology."""
     OBJECT_PROPERTY = 1
     DATA_PROPERTY = 2
     RDF_PROPERTY = 3
@@ -41,19 +44,22 @@ class Kind(IntEnum):
 
     @property
     def words(self) -> str:
+        """The kind as a message writes it, such as "object property"."""
         return self.name.lower().replace("_", " ").replace("rdf", "RDF")
 
 
 class Signature(NamedTuple):
-    """What a property joins. An individual's types stand as its domain."""
+    """The classes in a property's domain and range. An individual's types stand as its domain."""
 
     domain: tuple[int, ...] = ()
     range: tuple[int, ...] = ()
     datatype: str = ""
-    """Such as "number" or "time". It is empty for text, in which anything may be written."""
+    """The family of its datatype, such as "number" or "time". Empty for text, which can hold any value."""
 
 
 class Label(NamedTuple):
+    """A name or synonym of an entity, with its language tag if it has one."""
+
     kind: LabelKind
     text: str
     language: str = ""
@@ -61,7 +67,10 @@ class Label(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Ontology:
-    """Everything is sorted, so the order of statements in the file leaves no trace."""
+    """An ontology's entities, with their labels and hierarchy.
+
+    Everything is sorted, so the order of the statements in the file has no effect.
+    """
 
     iri: str
     entities: tuple[str, ...]
@@ -79,13 +88,13 @@ class Ontology:
     matchable: Mask = field(default_factory=lambda: np.ones(0, bool))
     """False for context, such as imports, which informs the match but is never mapped. By default all true."""
     axioms: Axioms = field(default_factory=Axioms)
-    """What repair reasons with. They name entities by IRI, so renumbering leaves them as they are."""
+    """The axioms that repair reasons with. They name entities by IRI, so renumbering leaves them as they are."""
     kinds: Ints = field(default_factory=lambda: np.zeros(0, np.int8))
     """Each entity's `Kind`. Entities are in order of kind, and by default all are classes."""
     signatures: Mapping[int, Signature] = field(default_factory=dict)
-    """Of the properties and individuals."""
+    """The signature of each property and individual, by its number."""
     imported: tuple[Path, ...] = ()
-    """The files that were read with it."""
+    """The imported files that were read with it."""
     obsolete: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The IRIs that replace each obsolete IRI, if any do. Obsolete IRIs are not among the entities."""
 
@@ -108,6 +117,7 @@ class Ontology:
 
     @property
     def is_property(self) -> Mask:
+        """Whether each entity is a property of any kind."""
         found: Mask = (self.kinds != Kind.CLASS) & (self.kinds != Kind.INDIVIDUAL)
         return found
 
@@ -142,7 +152,10 @@ def name_of(labels: tuple[Label, ...], iri: str) -> str:
 
 
 def join(ontologies: Sequence[Ontology]) -> Ontology:
-    """The ontologies side by side, each numbered on from the one before."""
+    """One ontology with the entities of all these. Each one's numbers continue from those of the one before.
+
+    It has no axioms: repair takes them from the source and the target alone.
+    """
     shifted = list(zip(ontologies, accumulate(map(len, ontologies), initial=0), strict=False))
     return Ontology(
         iri="",
@@ -154,7 +167,6 @@ def join(ontologies: Sequence[Ontology]) -> Ontology:
         prefixes={},
         cross_references=tuple(cited for ontology in ontologies for cited in ontology.cross_references),
         matchable=np.concatenate([ontology.matchable for ontology in ontologies]),
-        axioms=Axioms.union(ontology.axioms for ontology in ontologies),
         kinds=np.concatenate([ontology.kinds for ontology in ontologies]),
         signatures={
             entity + start: own._replace(

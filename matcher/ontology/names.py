@@ -14,31 +14,35 @@ _CODE = re.compile(
     r"|(?:\w{0,12}[_-])?(?=[a-fA-F-]*\d)[\da-fA-F-]{16,}|R(?=\w*\d)[A-Za-z\d]{20,22}"  # The last is WebProtégé's.
 )
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-# A word that numbers more entities than this is a catalogue's name, as in Orphanet_558, not a kind of thing.
-_LONGEST_SERIES = 200
+# `Orphanet_558` counts as a code when more IRIs than this differ only in that number.
+_MOST_IRIS_IN_A_SERIES = 200
 
 
 def local_name(iri: str) -> str:
+    """The last part of an IRI, with percent escapes decoded."""
     iri = iri.rstrip("#/")
     return unquote(iri[max(map(iri.rfind, "#/:=")) + 1 :])
 
 
 def is_serial_number(text: str) -> bool:
-    """Codes such as C0001 and X_0000123, which no name looks like."""
+    """Whether the text is a code such as C0001 or X_0000123, which cannot be mistaken for a name."""
     return bool(_SERIAL.fullmatch(text))
 
 
 def names_in(iris: Collection[str], others: Collection[str] = ()) -> dict[str, str]:
-    """The words in each IRI's last part, for those where it is not only a code. `others` are the IRIs' siblings."""
-    series = Counter(map(_series, {*iris, *others} if any(iri[-1:].isdigit() for iri in iris) else ()))
+    """The words in each IRI's last part, for the IRIs where that part is not just a code.
+
+    `others` are the ontology's other IRIs, which help to recognise a numbered series.
+    """
+    series = Counter(map(_stem, {*iris, *others} if any(iri[-1:].isdigit() for iri in iris) else ()))
     names = {}
     for iri in iris:
-        local, stem = local_name(iri), _series(iri)
-        numbered = stem != iri and (series[stem] > _LONGEST_SERIES or (iri.startswith(OBO) and "#" not in iri))
+        local, stem = local_name(iri), _stem(iri)
+        numbered = stem != iri and (series[stem] > _MOST_IRIS_IN_A_SERIES or (iri.startswith(OBO) and "#" not in iri))
         if not (numbered or is_serial_number(local) or _CODE.fullmatch(local)):
             names[iri] = " ".join(_WORD_BREAK.sub(" ", local).split())
     return names
 
 
-def _series(iri: str) -> str:
+def _stem(iri: str) -> str:
     return iri.rstrip("0123456789")

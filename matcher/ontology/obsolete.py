@@ -29,7 +29,10 @@ def find_obsolete(index: Index) -> set[str]:
 
 
 def replacements_of(index: Index, obsolete: Set[str], in_use: Container[str]) -> dict[str, tuple[str, ...]]:
-    """The IRIs that replace each obsolete one. An alternative identifier is that of an entity merged into another."""
+    """The IRIs that replace each obsolete one.
+
+    An alternative identifier counts as an obsolete IRI too: it is that of an entity that was merged into another.
+    """
     prefixes = OBO_PREFIXES | index.prefixes
     found: dict[str, set[str]] = {iri: set() for iri in obsolete if not iri.startswith(BLANK)}
     for predicate in REPLACEMENT_PREDICATES:

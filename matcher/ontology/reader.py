@@ -35,7 +35,7 @@ def read_ontology(
 ) -> Ontology:
     """Read a path, a `file:` URL or an rdflib graph, taking labels from the given properties.
 
-    Imports are read as far as `reach` lets them, which by default is this machine. Classes and concepts are always
+    Imports are read from where `reach` allows, by default anywhere on this machine. Classes and concepts are always
     read, and other `kinds` of entity if they are listed.
     """
     properties, name = properties or Labels(), name_of(source)
@@ -60,6 +60,7 @@ def read_ontology(
     entities = tuple(found)
     number = {entity: i for i, entity in enumerate(entities)}
     classes = {entity: i for entity, i in number.items() if found[entity] is Kind.CLASS} if signatures else number
+    is_a, part_of, axioms = read_logic(index, classes, properties)
     ontology = Ontology(
         iri="" if iri.startswith(NO_BASE) else iri,
         entities=entities,
@@ -71,16 +72,17 @@ def read_ontology(
         obsolete=replacements_of(index, obsolete, number),
         prefixes={prefix: start for prefix, start in sorted(index.prefixes.items()) if not start.startswith(NO_BASE)},
         kinds=np.fromiter(found.values(), np.int8),
-        signatures={
-            number[iri]: numbered(signatures[iri], classes) for iri in sorted(signatures, key=number.__getitem__)
-        },
-        **read_logic(index, classes, properties)._asdict(),
+        signatures={number[iri]: numbered(signatures[iri], classes) for iri in entities if iri in signatures},
+        is_a=is_a,
+        part_of=part_of,
+        axioms=axioms,
     )
     _check(ontology, index, name)
     return ontology
 
 
 def _check(ontology: Ontology, index: Index, name: str) -> None:
+    """Refuse an ontology that has nothing to match or has relative IRIs. Warn if most classes have no label."""
     if not len(ontology):
         if any(kind.startswith(_ALIGNMENT) for kind in index.types):
             raise InputError(f"{name} is an alignment, not an ontology. Give known mappings with --input-alignment.")

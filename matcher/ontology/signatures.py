@@ -7,7 +7,7 @@ from matcher.ontology.index import Index
 from matcher.ontology.model import Kind, Signature
 from matcher.ontology.vocabulary import BLANK, OWL, RDFS, XSD
 
-_FAMILIES = {
+_DATATYPE_FAMILIES = {
     "number": ("int", "long", "short", "byte", "decimal", "float", "double"),
     "time": ("date", "time", "year", "month", "day", "duration"),
     "truth value": ("boolean",),
@@ -18,10 +18,11 @@ def read_signatures(index: Index, kinds: Mapping[str, Kind]) -> dict[str, tuple[
     """The IRIs in each property's domain and range. An individual's types stand as its domain."""
     found: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
     roles = [iri for iri, kind in kinds.items() if kind not in (Kind.CLASS, Kind.INDIVIDUAL)]
-    ends, inverses = (index.links(f"{RDFS}domain"), index.links(f"{RDFS}range")), inverses_of(index)
+    ends = index.links(f"{RDFS}domain"), index.links(f"{RDFS}range")
+    inverses = index.symmetric(f"{OWL}inverseOf").by_subject()
     for role in roles:
         for end in (0, 1):
-            # What a property does not say itself follows from its inverse, or else from its parents.
+            # A property without a domain or range takes it from its inverse, or else from its parents.
             inverse = [node for other in inverses.get(role, ()) for node in ends[1 - end].get(other, ())]
             above = [n for each in index.links(f"{RDFS}subPropertyOf").get(role, ()) for n in ends[end].get(each, ())]
             found[role][end].update(_named_in(index, ends[end].get(role) or inverse or above))
@@ -34,19 +35,11 @@ def read_signatures(index: Index, kinds: Mapping[str, Kind]) -> dict[str, tuple[
 
 
 def numbered(ends: tuple[set[str], set[str]], classes: Mapping[str, int]) -> Signature:
+    """The `Signature` for the IRIs of a domain and a range, given the number of each class."""
     domain, values = (tuple(sorted(classes[iri] for iri in end if iri in classes)) for end in ends)
     datatypes = [iri.removeprefix(XSD).lower() for iri in ends[1] if iri.startswith(XSD)]
-    families = [name for name, words in _FAMILIES.items() if any(w in each for w in words for each in datatypes)]
+    families = [name for name, words in _DATATYPE_FAMILIES.items() if any(w in t for w in words for t in datatypes)]
     return Signature(domain, values, families[0] if len(families) == 1 else "")
-
-
-def inverses_of(index: Index) -> dict[str, set[str]]:
-    found = defaultdict(set)
-    for one, others in index.links(f"{OWL}inverseOf").items():
-        for other in others:
-            found[one].add(other)
-            found[other].add(one)
-    return found
 
 
 def _named_in(index: Index, nodes: Iterable[str]) -> set[str]:

@@ -27,10 +27,10 @@ _TYPES = (f"{OWL}AllDisjointClasses", f"{OWL}TransitiveProperty")
 
 @dataclass(frozen=True, eq=False)
 class Statements:
-    """One ontology's, with numbers for nodes. Most runs never look at them, so they must take little memory."""
+    """One ontology's logical statements, with numbers for nodes. They are compact because most runs never read them."""
 
     classes: tuple[str, ...]
-    """The first nodes. The model holds these strings anyway."""
+    """The IRIs of the first nodes. They are not packed, because the model holds the same strings."""
     others: bytes
     """The names of the other nodes, packed."""
     links: Mapping[str, Ints]
@@ -39,7 +39,7 @@ class Statements:
 
     @classmethod
     def of(cls, index: Index, classes: Mapping[str, int]) -> "Statements":
-        """`classes` must be numbered in order from 0."""
+        """The logical statements in an index. `classes` must be numbered in order from 0."""
         number, links = defaultdict(count(len(classes)).__next__, classes), {}
         for predicate in _PREDICATES:
             table = index.link_table(predicate)
@@ -49,12 +49,13 @@ class Statements:
         return cls(tuple(classes), marshal.dumps(list(number)[len(classes) :]), links, types)
 
     def between_classes(self, predicate: str) -> Ints:
-        """Rows of (subject, object)."""
+        """Rows of (subject, object) for the predicate's statements that have a named class at both ends."""
         ends = self.links[predicate]
         found: Ints = ends.T[(ends < len(self.classes)).all(axis=0)]
         return found
 
     def without(self, gone: Set[str]) -> "Statements":
+        """A copy without the statements about these nodes, and with a new blank node wherever one is an object."""
         names, unknown, links = self._names(), Index(()), {}
         is_gone = np.array([name in gone for name in names], bool)
         for predicate, given in self.links.items():
@@ -66,6 +67,7 @@ class Statements:
         return replace(self, others=marshal.dumps(names[len(self.classes) :]), links=links, types=types)
 
     def add_to(self, index: Index) -> None:
+        """Add the statements to an index, with names in place of the numbers."""
         names = np.array(self._names(), object)
         for kind, nodes in self.types.items():
             for node in nodes:
@@ -78,6 +80,7 @@ class Statements:
 
 
 def can_clash(index: Index) -> bool:
+    """Whether the index uses disjointness, a complement or owl:Nothing, so that a class could be unsatisfiable."""
     return (
         any(index.link_table(predicate).subjects for predicate in _NEGATIONS)
         or bool(index.types.get(f"{OWL}AllDisjointClasses"))
@@ -88,22 +91,27 @@ def can_clash(index: Index) -> bool:
 
 @dataclass(frozen=True)
 class Axioms:
-    """They unpack to IRIs and blank nodes, so they need no renumbering, and what two ontologies share is one node."""
+    """The logical statements of one or more ontologies.
+
+    They unpack to IRIs and blank nodes, so they need no renumbering, and an IRI in two ontologies is one node.
+    """
 
     documents: tuple[Statements, ...] = ()
     can_clash: bool = False
-    """Without disjointness or owl:Nothing, no mapping can make a class unsatisfiable."""
+    """Whether they use disjointness or owl:Nothing. If not, no mapping can make a class unsatisfiable."""
 
     @classmethod
     def union(cls, parts: Iterable["Axioms"]) -> "Axioms":
+        """The axioms of all the parts."""
         parts = list(parts)
         return cls(tuple(each for part in parts for each in part.documents), any(part.can_clash for part in parts))
 
     def without(self, gone: Set[str]) -> "Axioms":
-        """With an unnamed class, of which nothing is known, wherever one of these was named."""
+        """A copy in which each use of these IRIs is replaced by an unnamed class, of which nothing is known."""
         return Axioms(tuple(each.without(gone) for each in self.documents), self.can_clash)
 
     def unpacked(self) -> Index:
+        """All the statements in one index."""
         merged = Index(())
         for document in self.documents:
             document.add_to(merged)

@@ -21,7 +21,7 @@ def find_undeclared(index: Index) -> dict[Kind, set[str]]:
     """The IRIs that have no type, by the kind that their use shows.
 
     Some may be defined elsewhere: in an import that was not read or, in RDF, in any ontology that the file cites.
-    Where that is possible, only those count that the file labels or that start with its own IRI.
+    Where that is possible, an IRI counts only if the file labels it or it starts with the ontology's own IRI.
     """
     found = {kind: _without_type(index, set(index.used.get(name, ()))) for kind, name in _TYPES.items()}
     found[Kind.OBJECT_PROPERTY] -= found[Kind.DATA_PROPERTY]  # Manchester syntax cannot always tell.
@@ -32,7 +32,7 @@ def find_undeclared(index: Index) -> dict[Kind, set[str]]:
 
 
 def _own_classes(index: Index) -> set[str]:
-    """The file's own IRIs without a type that RDF statements use where a class belongs."""
+    """The file's own untyped IRIs that its RDF statements use in the place of a class."""
     found = set[str]().union(
         *(index.link_table(predicate).subjects for predicate in (*_BETWEEN_CLASSES, *_TO_A_LIST)),
         *(index.link_table(predicate).values for predicate in (*_BETWEEN_CLASSES, *_TO_A_CLASS)),
@@ -47,12 +47,14 @@ def _own_classes(index: Index) -> set[str]:
 
 
 def _without_type(index: Index, nodes: set[str]) -> set[str]:
+    """The nodes that have no type and are neither blank nor built in. It changes the given set."""
     if nodes:
         nodes.difference_update(*index.types.values())
     return {node for node in nodes if not node.startswith((BLANK, *BUILT_IN))}
 
 
 def _own(index: Index, nodes: set[str]) -> set[str]:
+    """The nodes that the file labels, or that start with the ontology's IRI."""
     if not nodes:
         return nodes
     starts = tuple(name.rstrip("#/") + separator for name in index.names()[:1] for separator in "#/")

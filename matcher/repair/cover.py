@@ -1,41 +1,50 @@
-"""The lightest set of mappings that has one from each conflict: a minimum-weight hitting set."""
+"""Choosing a cover: mappings to drop, at least one from each conflict set. This is a minimum-weight hitting set."""
 
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
-Conflicts: TypeAlias = list[frozenset[int]]
+ConflictSets: TypeAlias = list[frozenset[int]]
 Weight: TypeAlias = Callable[[int], int]
 
-# The problem is NP-hard, so only small tangles are searched, and only for so many looks at a conflict.
-_SMALL, _EFFORT = 100, 20_000
-# Local search: its most passes, and the most mappings that it drops in exchange for one.
-_PASSES, _WIDEST_TRADE = 4, 16
+# The problem is NP-hard, so branch and bound is used only on small components.
+_MOST_SETS_SEARCHED_EXACTLY = 100
+# A search stops after visiting about this many conflict sets. Local search gets more in a larger component.
+_MOST_SET_VISITS = 20_000
+_MOST_LOCAL_SEARCH_PASSES = 4
+# Local search drops at most this many mappings in order to keep one.
+_MOST_DROPPED_FOR_ONE = 16
 
 
-def quick_cover(conflicts: Conflicts, weight: Weight) -> set[int]:
-    return _Cover(conflicts, weight).chosen
+def quick_cover(sets: ConflictSets, weight: Weight) -> set[int]:
+    """A cover that is chosen greedily."""
+    return _Cover(sets, weight).chosen
 
 
-def lightest_cover(conflicts: Conflicts, weight: Weight, start: set[int] | None = None) -> set[int]:
-    """Each mapping in the answer is the only one chosen from some conflict. `start` is a cover to improve on."""
-    chosen, rest = _forced(conflicts)
-    for tangle in _tangles(rest):
-        cover = _Cover(tangle, weight, start)
-        for _ in range(_PASSES):
+def lightest_cover(sets: ConflictSets, weight: Weight, start: set[int] | None = None) -> set[int]:
+    """The lightest cover that a limited search finds. `start` is a cover to improve on.
+
+    No mapping in it is needless: each is the only one chosen from some conflict set.
+    """
+    chosen, rest = _forced(sets)
+    for component in _components(rest):
+        cover = _Cover(component, weight, start)
+        for _ in range(_MOST_LOCAL_SEARCH_PASSES):
             if not cover.improve():
                 break
-        chosen |= _search(tangle, weight, cover.chosen) if 1 < len(tangle) <= _SMALL else cover.chosen
+        is_small = 1 < len(component) <= _MOST_SETS_SEARCHED_EXACTLY
+        chosen |= _branch_and_bound(component, weight, cover.chosen) if is_small else cover.chosen
     return chosen
 
 
 class _Cover:
-    """Starts with the greedy choice, or a given one, less what is needless."""
+    """A cover that local search can improve. It starts as `start` or the greedy choice, without needless mappings."""
 
-    def __init__(self, conflicts: Conflicts, weight: Weight, start: set[int] | None = None) -> None:
-        self._conflicts, self._weight, self._places = conflicts, weight, _places(conflicts)
-        self._hits = [0] * len(conflicts)
+    def __init__(self, sets: ConflictSets, weight: Weight, start: set[int] | None = None) -> None:
+        self._sets, self._weight, self._places = sets, weight, _places(sets)
+        self._hits = [0] * len(sets)
+        """How many chosen mappings each conflict set has."""
         self.chosen: set[int] = set()
         if start is None:
             self._choose_greedily()
@@ -44,12 +53,16 @@ class _Cover:
         self._release(self.chosen)
 
     def improve(self) -> bool:
-        """Try to keep each chosen mapping at the cost of its opponents, which may free further mappings too."""
+        """Make one pass of local search, and return whether the cover got lighter.
+
+        It tries to replace each chosen mapping with the lightest other mapping of each set that only it covers. That
+        may make more of the chosen mappings needless.
+        """
         owner = {place: each for each in self.chosen for place in self._places[each] if self._hits[place] == 1}
         owned, improved = Counter(owner.values()), False
-        effort = _EFFORT + _WIDEST_TRADE * len(self._conflicts)
-        for mapping in sorted(each for each, count in owned.items() if count <= _WIDEST_TRADE):
-            rivals = [self._conflicts[place] - {mapping} for place in self._places[mapping] if self._hits[place] == 1]
+        effort = _MOST_SET_VISITS + _MOST_DROPPED_FOR_ONE * len(self._sets)
+        for mapping in sorted(each for each, count in owned.items() if count <= _MOST_DROPPED_FOR_ONE):
+            rivals = [self._sets[place] - {mapping} for place in self._places[mapping] if self._hits[place] == 1]
             if mapping not in self.chosen or not all(rivals):
                 continue
             added = {min(each, key=self._weight) for each in rivals}
@@ -67,23 +80,24 @@ class _Cover:
         return improved
 
     def _choose_greedily(self) -> None:
-        """Always the mapping that settles most conflicts for its weight."""
+        """Keep choosing the mapping that covers the most uncovered sets for its weight, until all are covered."""
         count, hits = {each: len(own) for each, own in self._places.items()}, self._hits
         heap = sorted((self._weight(each) // own, each, own) for each, own in count.items())
-        left = len(self._conflicts)
+        left = len(self._sets)
         while left:
             _, pick, counted = heapq.heappop(heap)
             if counted == count[pick]:
                 left -= counted
                 for place in self._places[pick]:
                     if not hits[place]:
-                        for each in self._conflicts[place]:
+                        for each in self._sets[place]:
                             count[each] -= 1
                 self._toggle([pick])
             elif count[pick]:
                 heapq.heappush(heap, (self._weight(pick) // count[pick], pick, count[pick]))
 
     def _toggle(self, mappings: Iterable[int]) -> None:
+        """Choose those of the mappings that are not chosen, and take the others out of the cover."""
         for mapping in mappings:
             step = -1 if mapping in self.chosen else 1
             self.chosen ^= {mapping}
@@ -91,7 +105,7 @@ class _Cover:
                 self._hits[place] += step
 
     def _release(self, mappings: Iterable[int]) -> list[int]:
-        """Those that no conflict needs, the heaviest first."""
+        """Take those of the mappings that no set needs out of the cover, the heaviest first, and return them."""
         freed = []
         for mapping in sorted(mappings, key=self._weight, reverse=True):
             if 1 not in map(self._hits.__getitem__, self._places[mapping]):
@@ -100,37 +114,41 @@ class _Cover:
         return freed
 
 
-def _forced(conflicts: Conflicts) -> tuple[set[int], Conflicts]:
-    """The mappings that are a conflict by themselves, and the conflicts that dropping those leaves."""
-    forced = {each for conflict in conflicts if len(conflict) == 1 for each in conflict}
-    return forced, list(filter(forced.isdisjoint, conflicts))
+def _forced(sets: ConflictSets) -> tuple[set[int], ConflictSets]:
+    """The mappings that are a conflict set by themselves, and the sets that these do not cover."""
+    forced = {each for members in sets if len(members) == 1 for each in members}
+    return forced, list(filter(forced.isdisjoint, sets))
 
 
-def _places(conflicts: Conflicts) -> dict[int, list[int]]:
+def _places(sets: ConflictSets) -> dict[int, list[int]]:
+    """For each mapping, the indices of the sets that contain it."""
     places = defaultdict(list)
-    for place, conflict in enumerate(conflicts):
-        for mapping in conflict:
+    for place, members in enumerate(sets):
+        for mapping in members:
             places[mapping].append(place)
     return places
 
 
-def _tangles(conflicts: Conflicts) -> Iterator[Conflicts]:
-    """The groups of conflicts that share no mapping with each other."""
-    places = _places(conflicts)
+def _components(sets: ConflictSets) -> Iterator[ConflictSets]:
+    """The connected components of the sets, where two sets are connected if they share a mapping."""
+    places = _places(sets)
     while places:
         found: set[int] = set()
         new = set(places.popitem()[1])
         while new:
             found |= new
-            mappings = set().union(*map(conflicts.__getitem__, new))
+            mappings = set().union(*map(sets.__getitem__, new))
             new = {place for mapping in mappings for place in places.pop(mapping, ())} - found
-        yield [conflicts[place] for place in sorted(found)]
+        yield [sets[place] for place in sorted(found)]
 
 
-def _search(conflicts: Conflicts, weight: Weight, best: set[int]) -> set[int]:
-    """Branch and bound: the mapping that settles most for its weight is either dropped or kept."""
-    least, effort = sum(map(weight, best)), _EFFORT
-    pending: list[tuple[set[int], Conflicts]] = [(set(), sorted(conflicts, key=len))]
+def _branch_and_bound(sets: ConflictSets, weight: Weight, best: set[int]) -> set[int]:
+    """The lightest cover, or the best one found when the effort runs out. `best` is the cover to beat.
+
+    It branches on whether to drop the mapping that covers the most sets for its weight.
+    """
+    least, effort = sum(map(weight, best)), _MOST_SET_VISITS
+    pending: list[tuple[set[int], ConflictSets]] = [(set(), sorted(sets, key=len))]
     while pending and effort > 0:
         chosen, left = pending.pop()
         effort -= len(left)
@@ -143,17 +161,21 @@ def _search(conflicts: Conflicts, weight: Weight, best: set[int]) -> set[int]:
             best, least = chosen, cost
             continue
         _, pick = min((weight(each) // len(own), each) for each, own in _places(left).items())
-        pending.append((chosen, [conflict - {pick} for conflict in left]))
-        pending.append((chosen | {pick}, [conflict for conflict in left if pick not in conflict]))
-    return _Cover(conflicts, weight, best).chosen
+        pending.append((chosen, [members - {pick} for members in left]))
+        pending.append((chosen | {pick}, [members for members in left if pick not in members]))
+    return _Cover(sets, weight, best).chosen
 
 
-def _lower_bound(conflicts: Conflicts, weight: Weight) -> int:
-    """Each conflict charges all its mappings what the poorest of them has left."""
-    left, total = {each: weight(each) for conflict in conflicts for each in conflict}, 0
-    for conflict in conflicts:
-        if charge := min(map(left.__getitem__, conflict)):
+def _lower_bound(sets: ConflictSets, weight: Weight) -> int:
+    """A weight that no cover can be below.
+
+    Each set in turn takes the least remaining weight among its mappings off all of them. The bound is the sum of those
+    amounts.
+    """
+    left, total = {each: weight(each) for members in sets for each in members}, 0
+    for members in sets:
+        if charge := min(map(left.__getitem__, members)):
             total += charge
-            for each in conflict:
+            for each in members:
                 left[each] -= charge
     return total

@@ -1,4 +1,4 @@
-"""Between a task's entities and the reasoner, which knows only IRIs."""
+"""Setting up a diagnosis for a task, and naming the task's entities in its results, which have only IRIs."""
 
 from collections.abc import Sequence
 
@@ -21,10 +21,11 @@ def joins(task: Task, row: Correspondence) -> bool:
 
 
 def diagnosis(task: Task, mappings: Sequence[Correspondence], progress: Progress = silent) -> Diagnosis:
+    """The diagnosis of these mappings against the axioms of both inputs."""
     graph, depths = task.entities.graph(task.entities.is_a), dict[int | None, int]()
 
     def depth(iri: str) -> int:
-        """The longest way up to a root, so that a class is always deeper than its parents."""
+        """The length of the longest path up to a root. With the longest, a class is deeper than all its parents."""
         start = task.number(iri)
         pending = [] if start is None else [(start, False)]
         while pending:
@@ -34,7 +35,7 @@ def diagnosis(task: Task, mappings: Sequence[Correspondence], progress: Progress
                 if is_ready:
                     depths[entity] = max((depths[parent] + 1 for parent in parents), default=0)
                 else:
-                    depths[entity] = 0  # What a cycle finds when it comes back here.
+                    depths[entity] = 0  # A provisional depth, so that a cycle ends when it comes back here.
                     pending += [(entity, True), *((parent, False) for parent in parents)]
         return depths.get(start, 0)
 
@@ -42,7 +43,7 @@ def diagnosis(task: Task, mappings: Sequence[Correspondence], progress: Progress
 
 
 def with_reason(task: Task, conflict: Conflict) -> Conflict:
-    """The conflict with its sentence, in which entities go by their names."""
+    """The `Conflict` record with its `reason` filled in: a sentence that calls entities by their labels."""
 
     def name(iri: str) -> str:
         entity = task.number(iri)

@@ -1,42 +1,42 @@
-"""The theory with the mappings that are in force, and the parts of it in which a clash can lie."""
+"""The theory of both ontologies together with the mappings, and the parts of it that can hold a clash."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from typing import NamedTuple
 
+from alignment_format import Correspondence
 from matcher.repair.reasoner import Graph
 from matcher.repair.theory import TOP, Theory
 
 
-class Link(NamedTuple):
-    """A mapping between two nodes."""
-
-    source: int
-    target: int
-    relation: str
-
-
 class Merged:
-    def __init__(self, theory: Theory, links: Sequence[Link]) -> None:
-        self.theory, self.links = theory, links
+    """A theory with an edge for each direction of each mapping. A mapping's number is its place in `mappings`."""
+
+    def __init__(self, theory: Theory, mappings: Sequence[Correspondence]) -> None:
+        self.theory = theory
         self.off: set[int] = set()
-        """The mappings that are not in force."""
+        """The numbers of the mappings that are switched off. All others are in force."""
         self.up: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        """The nodes that mappings put above each node, each with its mapping."""
+        """The nodes that mappings put above each node, each with its mapping's number."""
         self._down: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for mapping, (source, target, relation) in enumerate(links):
+        for mapping, row in enumerate(mappings):
+            source, target = theory.nodes[row.source], theory.nodes[row.target]
             for child, parent, excluded in ((source, target, ">"), (target, source, "<")):
-                if relation != excluded:
+                if row.relation != excluded:
                     self._down[parent].append((child, mapping))
                     self.up[child].append((parent, mapping))
 
     def whole(self) -> Graph:
+        """The graph of the whole theory, with the mappings that are in force."""
         bridges = {node: [each for each in own if each[1] not in self.off] for node, own in self._down.items()}
         return Graph(dict(enumerate(self.theory.children)), bridges)
 
     def suspects(self, with_rules: bool) -> list[int]:
-        """A clash lies under two classes of a group, so under one that is not its largest. This has all such nodes."""
+        """The nodes that could lie under two disjoint classes.
+
+        Such a node is under two classes of a disjoint group, and at least one of them is not the group's largest. So it
+        is enough to collect all that could be under the smaller ones.
+        """
         children, down, off = self.theory.children, self._down, self.off
         found = dict.fromkeys(self._smaller_members)
         roles: set[str] = set()
@@ -59,7 +59,7 @@ class Merged:
         return list(found)
 
     def module(self, nodes: Iterable[int], with_rules: bool) -> Graph:
-        """All that could be above these nodes, which is all that reasoning about them needs."""
+        """The graph of these nodes and all that could be above them. Reasoning about them needs no more."""
         parents, up, off = self.theory.parents, self.up, self.off
         children: dict[int, list[int]] = {node: [] for node in (TOP, *nodes)}
         bridges = defaultdict(list)
@@ -87,9 +87,14 @@ class Merged:
 
     @cached_property
     def _smaller_members(self) -> list[int]:
+        """The classes of each disjoint group, apart from the one with most below it."""
+
         @cache
         def size(top: int) -> tuple[int, int]:
-            """Mapped classes count first, as they bring the other ontology with them."""
+            """How many mapped nodes, and how many in all, are under a node.
+
+            Mapped nodes count first, because each brings a part of the other ontology with it.
+            """
             found, pending = {top}, [top]
             while pending := list({child for node in pending for child in self.theory.children[node]} - found):
                 found.update(pending)
@@ -98,7 +103,11 @@ class Merged:
         return [member for group in self.theory.disjoint for member in sorted(group, key=size)[:-1]]
 
     def _might_meet(self, node: int, found: dict[int, None], roles: set[str]) -> Sequence[int]:
-        """Nodes under which lies all that a rule could put under this one."""
+        """More nodes to search under, so as to cover all that a rule could put under this node.
+
+        For an intersection, one operand is enough. For an existential, they are all existentials on its role or a
+        subrole. `found` and `roles` are the nodes and roles that are covered already.
+        """
         theory = self.theory
         if (operands := theory.intersections.get(node)) and found.keys().isdisjoint(operands):
             return [min(operands, key=lambda each: (not theory.is_named(each), len(theory.children[each])))]
@@ -117,7 +126,7 @@ class Merged:
 
     @cached_property
     def uses(self) -> dict[int, list[int]]:
-        """The intersections that each node is an operand of, and the existentials that it fills."""
+        """For each node, the intersections that have it as an operand and the existentials that have it as a filler."""
         found = defaultdict(list)
         for node, operands in self.theory.intersections.items():
             for operand in operands:
@@ -128,7 +137,7 @@ class Merged:
 
 
 class _Triggers:
-    """Follows a growing module, and tells which rules could hold within it."""
+    """Tracks which intersections and existentials could apply in a module, as nodes are added to it."""
 
     def __init__(self, merged: Merged) -> None:
         self._merged = merged
@@ -137,6 +146,7 @@ class _Triggers:
         self._waiting: dict[str, list[int]] = defaultdict(list)
 
     def after(self, node: int) -> list[int]:
+        """The nodes that the module needs once this node is in it."""
         theory, found = self._merged.theory, []
         if own := theory.existentials.get(node):
             found.append(own.successor)

@@ -1,7 +1,7 @@
 """EL reasoning backwards from the disjoint classes, which remembers the mappings that each conclusion rests on.
 
-It never classifies. It finds what lies below a *goal*, and at first the only goals are the disjoint classes. The parts
-of a definition become goals only when that definition could put something new below an existing goal.
+It does not compute the whole hierarchy. It finds what lies below a *goal*, and at first the only goals are the disjoint
+classes. The parts of a definition become goals only when that definition could put something new below a goal.
 """
 
 from collections import deque
@@ -14,6 +14,7 @@ from matcher.repair.theory import BOTTOM, Theory
 Support: TypeAlias = tuple[int, ...]
 """The numbers of the mappings that a conclusion needs. Sets would take ten times the memory."""
 Facts: TypeAlias = Iterable[tuple[int, Support]]
+"""Nodes that lie below a goal, each with its support."""
 
 NO_SUPPORT: Support = ()
 
@@ -23,15 +24,18 @@ class Graph(NamedTuple):
 
     children: Mapping[int, Sequence[int]]
     bridges: Mapping[int, Sequence[tuple[int, int]]]
-    """The nodes that mappings put below each node, each with its mapping."""
+    """The nodes that mappings put below each node, each with its mapping's number."""
 
 
 @dataclass(eq=False, slots=True)
 class _Goal:
+    """The nodes found so far below one node, each with its support."""
+
     below: dict[int, Support] = field(default_factory=dict)
     order: list[int] = field(default_factory=list)
     """The keys of `below`, so that a rule can read on from where it stopped."""
     watchers: list["_Rule"] = field(default_factory=list)
+    """The rules that have this goal as a premise."""
 
 
 @dataclass(eq=False, slots=True)
@@ -44,11 +48,14 @@ class _Rule:
     """How many nodes of each premise it has seen."""
     met: dict[int, Support] = field(default_factory=dict)
     subscribers: list[_Goal] = field(default_factory=list)
+    """The goals above its node, which get all that it finds."""
 
 
 class Reasoner:
+    """Finds what lies below the nodes of a graph on demand, and keeps the answers."""
+
     def __init__(self, theory: Theory, graph: Graph, with_rules: bool = True) -> None:
-        """Without rules it follows only edges, which is far quicker and finds most of what there is."""
+        """Without rules, it follows only edges and ignores definitions. That is far quicker, and finds most facts."""
         self._theory, self._graph, self._with_rules = theory, graph, with_rules
         self._goals: dict[int, _Goal] = {}
         self._rules: dict[int, _Rule] = {}
@@ -56,13 +63,13 @@ class Reasoner:
         self._stale: dict[_Rule, None] = {}
 
     def below(self, node: int) -> Mapping[int, Support]:
-        """All that the node subsumes, from the top down. What is unsatisfiable may be missing."""
+        """All that the node subsumes, from the top down, with each one's support. Unsatisfiable ones may be missing."""
         goal = self._goal(node)
         self._saturate()
         return goal.below
 
     def unsatisfiable(self, seeds: Facts) -> Mapping[int, Support]:
-        """All that is unsatisfiable if the seeds are."""
+        """All nodes that are unsatisfiable if the seeds are, each with its support."""
         goal, read = _Goal(), 0
         self._pending.append((goal, [(BOTTOM, NO_SUPPORT), *seeds]))
         while self._pending:
@@ -79,6 +86,7 @@ class Reasoner:
         return self._goals[node]
 
     def _saturate(self) -> None:
+        """Add pending facts and apply rules until nothing new follows."""
         while self._pending or self._stale:
             if self._pending:
                 goal, facts = self._pending.popleft()
@@ -93,7 +101,10 @@ class Reasoner:
                     self._pass_on(rule, goal, met)
 
     def _spread(self, goal: _Goal, facts: Facts) -> list[int]:
-        """Go down the stated edges before crossing a mapping, so that each node is reached by few mappings."""
+        """Put the facts' nodes and their descendants below the goal, and return those that are new there.
+
+        It goes down all stated edges before it crosses a mapping, so that supports stay small.
+        """
         below, (children, bridges), start = goal.below, self._graph, len(goal.order)
         crossings = [(node, support, -1) for node, support in facts if node in children]
         for top, support, mapping in crossings:
@@ -113,7 +124,10 @@ class Reasoner:
         return goal.order[start:]
 
     def _subscribe(self, goal: _Goal, nodes: list[int]) -> None:
-        """A rule adds nothing to a goal that already subsumes one of its operands, or its role's domain."""
+        """Have the goal receive what meets each intersection and existential among these nodes.
+
+        A rule is skipped if the goal already subsumes one of its operands or its role's domain, as it adds nothing.
+        """
         theory, known = self._theory, goal.below.keys()
         intersections, existentials = theory.intersections, theory.existentials
         for node in [node for node in nodes if node in intersections or node in existentials]:
@@ -135,11 +149,13 @@ class Reasoner:
         return (filler, node) if role in self._theory.transitive else (filler,)
 
     def _pass_on(self, rule: _Rule, goal: _Goal, met: Mapping[int, Support]) -> None:
+        """Queue the nodes that meet a rule as facts for a goal above it."""
         above = goal.below[rule.node]
         if facts := [(node, _union(support, above)) for node, support in met.items() if node not in goal.below]:
             self._pending.append((goal, facts))
 
     def _intersect(self, rule: _Rule) -> Iterator[tuple[int, Support]]:
+        """The new nodes that lie below all operands of an intersection."""
         sizes = [len(premise.order) for premise in rule.premises]
         if min(sizes) < sum(sizes) - sum(rule.read):
             nodes = rule.premises[sizes.index(min(sizes))].order
@@ -153,6 +169,7 @@ class Reasoner:
                 yield node, _union(*(premise.below[node] for premise in rule.premises))
 
     def _restrict(self, rule: _Rule) -> Iterator[tuple[int, Support]]:
+        """The new existentials that imply the rule's: on its role or a subrole, with a successor below a premise."""
         theory = self._theory
         role = theory.existentials[rule.node].role
         for premise, read in zip(rule.premises, rule.read, strict=True):

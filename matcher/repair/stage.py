@@ -24,7 +24,11 @@ log = logging.getLogger(__name__)
 @stage("repair", Role.REFINE, needs=[CONFIDENCE])
 @without_garbage_collection()
 def repair(run: Run, pairs: Pairs) -> Pairs:
-    """Drop the lightest set of proposals that leaves no class unsatisfiable. Decisions are never dropped."""
+    """Drop the proposals of least total confidence that must go for no class to be unsatisfiable.
+
+    The user's decisions are never dropped. It gives no scores, and puts a `Conflict` record on the table for each
+    dropped proposal and for each decision that conflicts with other decisions.
+    """
     task, iris, known = run.task, run.task.iris, run.task.known
     if not (run.settings.repair and can_clash(task)):
         return pairs
@@ -47,6 +51,6 @@ def repair(run: Run, pairs: Pairs) -> Pairs:
 
 
 def _from_each_side(conflict: Conflict) -> Iterator[Conflict]:
-    """Any of the decisions could be the slip, so each shows the conflict."""
+    """One copy of the record for each of its mappings, since any of the decisions could be the wrong one."""
     rows = (conflict.mapping, *conflict.others)
     return (conflict._replace(mapping=row, others=(*rows[:i], *rows[i + 1 :])) for i, row in enumerate(rows))

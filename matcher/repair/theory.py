@@ -1,4 +1,4 @@
-"""The Horn part of some axioms, as a graph of class expressions and the rules that go beyond its edges."""
+"""The Horn part of the axioms: a graph of subclass edges, and tables of definitions and disjoint classes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,24 +9,31 @@ from matcher.ontology.index import Index
 from matcher.ontology.statements import NOTHING
 from matcher.ontology.vocabulary import BLANK, OWL, RDFS
 
-TOP, BOTTOM = 0, 1
+# The nodes of owl:Thing and owl:Nothing.
+TOP = 0
+BOTTOM = 1
 # How many ancestors are searched for a disjointness that implies another. One that is missed only costs time.
-_NEAR = 32
+_MOST_ANCESTORS_SEARCHED = 32
 
 
 class Existential(NamedTuple):
+    """An existential restriction, `role some filler`. `domains` are those of the role and its superroles."""
+
     role: str
     filler: int
     successor: int
-    """The filler within the role's range."""
+    """The node for the role's value: under the filler and the role's ranges, or the filler if there are none."""
     domains: tuple[int, ...]
 
 
 class Theory:
-    """A node is a named class or an expression. One that is not understood is a class of which nothing is known."""
+    """The axioms as a graph whose numbered nodes are named classes and class expressions.
+
+    An expression that is not understood is treated as a class of which nothing is known.
+    """
 
     def __init__(self, index: Index, classes: Iterable[str] = ()) -> None:
-        """`classes` get a node even if no axiom names them."""
+        """Read the axioms in the index. The IRIs in `classes` get a node even if no axiom names them."""
         self.names = [f"{OWL}Thing", NOTHING]
         self.nodes = {name: node for node, name in enumerate(self.names)}
         self.children: list[list[int]] = [[], []]
@@ -48,18 +55,21 @@ class Theory:
         self._drop_implied_pairs()
 
     def node(self, name: str) -> int:
+        """The node with this name, which is added if it is new."""
         if (node := self.nodes.get(name)) is None:
             node = self.nodes[name] = self._new(name)
         return node
 
     def is_named(self, node: int) -> bool:
+        """Whether the node is a class with an IRI, other than owl:Thing and owl:Nothing."""
         return node > BOTTOM and not self.names[node].startswith(BLANK)
 
     def named(self) -> set[int]:
+        """All nodes for which `is_named` holds."""
         return {node for node, name in enumerate(self.names) if not name.startswith(BLANK)} - {TOP, BOTTOM}
 
     def super_roles(self, role: str) -> dict[str, None]:
-        """In a fixed order, and with the role itself."""
+        """The role and all roles above it, as the keys of a dict so that their order is fixed."""
         if role not in self._super_roles:
             found, pending = {role: None}, [role]
             while pending:
@@ -71,6 +81,7 @@ class Theory:
 
     @cached_property
     def parents(self) -> list[list[int]]:
+        """The nodes directly above each node, apart from `TOP`."""
         parents: list[list[int]] = [[] for _ in self.names]
         for parent, children in enumerate(self.children):
             for child in children if parent != TOP else ():
@@ -100,9 +111,9 @@ class Theory:
         self.children[other].append(one)
 
     def _read_restrictions(self) -> None:
-        """These come first, so that all that say the same can share a node."""
+        """Add the existentials. They are read first, so that all with the same role and filler can share a node."""
         roles = self._index.links(f"{OWL}onProperty")
-        # An individual stands for the class of just itself, which is not the class that may have the same IRI.
+        # `hasValue a` is read as `someValuesFrom {a}`. The node {a} is blank, because a class may have the same IRI.
         values = ((name, f"{BLANK}{{{value}}}") for name, value in self._links(f"{OWL}hasValue"))
         for name, filler in (*self._links(f"{OWL}someValuesFrom"), *values):
             for role in roles.get(name, ())[:1]:
@@ -120,6 +131,7 @@ class Theory:
             self.children[node] += [self._existential(role, target) for role in narrower.get(wider, ())]
 
     def _existential(self, role: str, filler: int) -> int:
+        """The node of `role some filler`, which is added if it is new."""
         if (node := self._restrictions.get((role, filler))) is None:
             node = self._restrictions[role, filler] = self._new()
             domains, ranges = (
@@ -165,13 +177,15 @@ class Theory:
         self.disjoint = list(dict.fromkeys(tuple(sorted(group)) for group in stated if len(group) > 1))
 
     def _drop_implied_pairs(self) -> None:
-        """Two classes are disjoint anyway if their ancestors are."""
+        """Remove each disjoint pair that follows from a disjoint pair of its ancestors, to save checking it."""
 
         @cache
         def ancestors(node: int) -> set[int]:
+            """The node and its nearest ancestors."""
             found = [node]
             for each in found:
-                found += [parent for parent in self.parents[each][: _NEAR - len(found)] if parent not in found]
+                room = _MOST_ANCESTORS_SEARCHED - len(found)
+                found += [parent for parent in self.parents[each][:room] if parent not in found]
             return set(found)
 
         pairs = [group for group in self.disjoint if len(group) == 2]

@@ -5,7 +5,7 @@ A parser raises `SyntaxError`, as lxml and pyoxigraph do, with the line in the m
 
 import os
 import re
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 OntologySource: TypeAlias = "Location | rdflib.Graph"
 
-_STARTS = {
+_START_PATTERNS = {
     # Turtle can start with "<" too, but an IRI holds no white space and a root element needs some for its namespaces.
     "XML": rb"<(\?xml|!|[\w.-]+(:[\w.-]+)?\s|(?i:html|head|body|h1|error)>)",
     "OBO Graphs JSON": rb'\{.*?"graphs"\s*:\s*\[',
@@ -49,11 +49,11 @@ _TEXT_READERS = {
 def syntax_of(head: bytes) -> str:
     """The syntax that a file starts like, after any comments. Turtle stands for N3 and N-Triples too."""
     start = re.sub(rb"\A(\xff\xfe|\xfe\xff)?(\s+|[#!].*)*+", b"", head.replace(b"\0", b""))
-    return next((name for name, pattern in _STARTS.items() if re.match(pattern, start, re.DOTALL)), "Turtle")
+    return next((name for name, pattern in _START_PATTERNS.items() if re.match(pattern, start, re.DOTALL)), "Turtle")
 
 
 def name_of(source: OntologySource) -> str:
-    """What to call an ontology in a message. Anything else that a caller passed as one is refused here."""
+    """What to call an ontology in a message. It raises `InputError` if the source is not a path, a URL or a graph."""
     if isinstance(source, str) and "\n" in source.strip():
         raise InputError(f"{source!r:.60} is text, not a path. Save the ontology in a file, or give an rdflib.Graph.")
     if isinstance(source, str | os.PathLike):
@@ -71,7 +71,7 @@ def name_of(source: OntologySource) -> str:
 def read_index(
     source: OntologySource, annotations: Set[str], base: str | None = None, progress: Progress = silent
 ) -> Index:
-    """One document, without its imports.
+    """Read one document, without its imports.
 
     Relative IRIs start from `base`, or else from the file. A graph or a pipe has no address, so it gets `NO_BASE`.
     """
@@ -88,24 +88,21 @@ def read_index(
     return index
 
 
-def _reader(syntax: str) -> Callable[[Document, str, Index], None]:
-    reader: Callable[[Document, str, Index], None] = resolve_name(f"{__name__}.{_TEXT_READERS[syntax]}")
-    return reader
-
-
 def _read_file(path: Path, base: str | None, index: Index, progress: Progress) -> None:
     with open_unpacked(path) as stream:
         base = base or (path.absolute().as_uri() if path.is_file() else NO_BASE)
         document = Document(stream, path.name, progress)
         if (syntax := syntax_of(document.head)) == "a Git LFS pointer":
             raise InputError(f"{path} is {syntax}, not the ontology. Run `git lfs pull`, or download the file itself.")
+        read = read_xml if syntax == "XML" else resolve_name(f"{__name__}.{_TEXT_READERS[syntax]}")
         with _explaining(str(path), syntax):
-            (read_xml if syntax == "XML" else _reader(syntax))(document, base, index)
+            read(document, base, index)
             index.add_reified()
 
 
 @contextmanager
 def _explaining(name: str, syntax: str) -> Iterator[None]:
+    """Turn a parser's errors into an `InputError` that says what to do next."""
     try:
         yield
     except NotTextError as error:

@@ -61,7 +61,7 @@ _CARDINALITIES = {
 
 
 def add_header(index: Index, iris: Sequence[str], imports: Sequence[str]) -> None:
-    """The ontology's IRI and its version's, as far as it has them, and what it imports."""
+    """Add the ontology's header. `iris` are its own IRI and then its version's, as far as it has them."""
     ontology = iris[0] if iris else index.blank()
     index.add(ontology, f"{RDF}type", f"{OWL}Ontology")
     for predicate, values in ((f"{OWL}versionIRI", iris[1:]), (f"{OWL}imports", imports)):
@@ -113,7 +113,7 @@ def _add_statement(index: Index, axiom: Term, nodes: "_Expressions") -> None:  #
 
 
 class _Expressions:
-    """Each expression gets its blank node at once and its statements later, so that depth takes no recursion."""
+    """Turns expressions into RDF. Each gets its blank node at once and its statements later, to avoid recursion."""
 
     __slots__ = ("index", "pending")
 
@@ -122,6 +122,7 @@ class _Expressions:
         self.pending: list[tuple[str, Term]] = []
 
     def node(self, part: Node) -> str:
+        """The node for an IRI or an expression. An expression is queued in `pending`."""
         if isinstance(part, str):
             return part
         if not isinstance(part, Term):
@@ -136,6 +137,7 @@ class _Expressions:
         return self.index.add_list([self.value(part) for part in parts])
 
     def describe(self, node: str, term: Term) -> None:
+        """Add the statements that define an expression's node."""
         is_data = term.name.startswith("Data")
         kind = f"{RDFS}Datatype" if is_data else f"{OWL}Class"
         match short_name(term.name), term.parts:
@@ -158,6 +160,7 @@ class _Expressions:
                 raise _malformed(term)
 
     def add(self, node: str, kind: str, /, **values: str | Text) -> None:
+        """Add a node's type, if one is given, and a statement for each keyword, which names an OWL predicate."""
         if kind:
             self.index.add(node, f"{RDF}type", kind)
         for name, value in values.items():

@@ -9,6 +9,7 @@ from matcher.ontology.syntaxes.usage import add_owl_axiom
 
 
 def read_functional(document: Document, base: str, index: Index) -> None:
+    """Add the statements of a document in the functional syntax to the index."""
     tokens = Tokens(document, base, index)
     try:
         while tokens.skip("Prefix"):
@@ -26,6 +27,7 @@ def read_functional(document: Document, base: str, index: Index) -> None:
 
 
 def _ontology(tokens: Tokens) -> None:
+    """Read what stands inside `Ontology(...)`."""
     names: list[str] = []
     imports = []
     while not tokens.skip(")"):
@@ -50,9 +52,8 @@ def _node(tokens: Tokens) -> Node:
             node = Term(*unclosed.pop())
             if unclosed and node.name == "Annotation":
                 continue
-        elif token == "(" or (
-            tokens.next == "(" and token.isalpha() and tokens.take()
-        ):  # HasKey has brackets without a name.
+        elif token == "(" or (tokens.next == "(" and token.isalpha() and tokens.take()):
+            # A bracket without a name before it occurs in HasKey.
             if len(unclosed) == MAX_DEPTH:
                 raise TooDeepError(MAX_DEPTH)
             unclosed.append((token, []))

@@ -14,7 +14,7 @@ from matcher.ontology.vocabulary import OWL, RDF, RDFS, XSD
 
 T = TypeVar("T")
 
-# A level takes two of Python's thousand frames.
+# The parser recurses. Each level of nesting takes two of the thousand stack frames that Python allows.
 MAX_MANCHESTER_DEPTH = 256
 
 _FRAMES = {
@@ -45,19 +45,25 @@ _SECTIONS = {
     "SameAs:": "SameIndividual",
     "DifferentFrom:": "DifferentIndividuals",
 }
-_REVERSED = {"Types:": "ClassAssertion", "SuperClassOf:": "SubClassOf", "SubPropertyChain:": "SubObjectPropertyOf"}
-_TOP = {*_FRAMES, *_GROUPS, "Rule:", "Prefix:", "Ontology:", "Import:", ""}
+# The sections whose axiom has the item first and the subject second.
+_REVERSED_SECTIONS = {
+    "Types:": "ClassAssertion",
+    "SuperClassOf:": "SubClassOf",
+    "SubPropertyChain:": "SubObjectPropertyOf",
+}
+_TOP_LEVEL_KEYWORDS = {*_FRAMES, *_GROUPS, "Rule:", "Prefix:", "Ontology:", "Import:", ""}
 _OTHER_SECTIONS = {"Annotations:", "Facts:", "Characteristics:", "DisjointUnionOf:", "HasKey:"}
-_KEYWORDS = {*_TOP, *_SECTIONS, *_REVERSED, *_OTHER_SECTIONS}
+_KEYWORDS = {*_TOP_LEVEL_KEYWORDS, *_SECTIONS, *_REVERSED_SECTIONS, *_OTHER_SECTIONS}
 _QUANTIFIERS = {"some": "SomeValuesFrom", "only": "AllValuesFrom"}
 _CARDINALITIES = {"min": "MinCardinality", "max": "MaxCardinality", "exactly": "ExactCardinality"}
 _DATA_RANGES = ("UnionOf", "IntersectionOf", "ComplementOf", "OneOf", "DatatypeRestriction")
 _DATATYPES = (XSD, f"{RDFS}Literal", f"{RDF}PlainLiteral", f"{RDF}XMLLiteral", f"{OWL}real", f"{OWL}rational")
-_ENDS = {*_KEYWORDS, ",", ")", "and", "or", "that"}
+_EXPRESSION_ENDS = {*_KEYWORDS, ",", ")", "and", "or", "that"}
 _BARE_LITERAL = re.compile(r"true|false|[+-]?\.?\d[\d.]*([eE][+-]?\d+)?[fF]?")
 
 
 def read_manchester(document: Document, base: str, index: Index) -> None:
+    """Add the statements of a document in Manchester syntax to the index."""
     tokens = _Parser(document, base, index)
     try:
         tokens.document()
@@ -67,6 +73,8 @@ def read_manchester(document: Document, base: str, index: Index) -> None:
 
 
 class _Parser(Tokens):
+    """A recursive-descent parser. Most methods read the part of the grammar that they are named for."""
+
     def document(self) -> None:
         names, imports = [], []
         while self.next:
@@ -81,7 +89,7 @@ class _Parser(Tokens):
             elif keyword == "Annotations:":
                 self.items(self.fact)
             elif keyword == "Rule:":
-                self.skip_to(_TOP)
+                self.skip_to(_TOP_LEVEL_KEYWORDS)
             elif keyword in _GROUPS:
                 self.add(_GROUPS[keyword], *self.items(self.expression))
             else:
@@ -95,7 +103,7 @@ class _Parser(Tokens):
         subject, kind = self.expression(), _FRAMES[keyword]
         if isinstance(subject, str):
             self.add("Declaration", Term(kind, [subject]))
-        while self.next not in _TOP:
+        while self.next not in _TOP_LEVEL_KEYWORDS:
             self.section(self.take(), subject, kind)
 
     def section(self, keyword: str, subject: Node, kind: str) -> None:
@@ -107,9 +115,9 @@ class _Parser(Tokens):
             plural = kind.replace("Property", "Properties") if kind.endswith("Property") else "Classes"
             name = "DatatypeDefinition" if kind == "Datatype" else _SECTIONS[keyword].format(kind=kind, plural=plural)
             axioms = [Term(name, [subject, item]) for item in self.items(self.expression)]
-        elif keyword in _REVERSED:
+        elif keyword in _REVERSED_SECTIONS:
             items = self.items(self.chain if keyword == "SubPropertyChain:" else self.expression)
-            axioms = [Term(_REVERSED[keyword], [item, subject]) for item in items]
+            axioms = [Term(_REVERSED_SECTIONS[keyword], [item, subject]) for item in items]
         elif keyword == "Characteristics:":
             axioms = [Term(f"{trait}Property", [subject]) for trait in self.items(self.take)]
         elif keyword == "DisjointUnionOf:":
@@ -130,7 +138,7 @@ class _Parser(Tokens):
             self.take()
 
     def items(self, item: Callable[[], T], depth: int = 1) -> list[T]:
-        """A list with commas, less its items' annotations."""
+        """Read a comma-separated list, skipping its items' annotations."""
         found: list[T] = []
         while not found or self.skip(","):
             self.annotations(depth)
@@ -144,6 +152,7 @@ class _Parser(Tokens):
             self.items(self.fact, depth + 1)
 
     def fact(self) -> tuple[str, Node] | None:
+        """Read a property and its value. A negated fact gives None."""
         denied = self.skip("not")
         fact = self.entity(), self.literal_or_entity()
         return None if denied else fact
@@ -194,12 +203,12 @@ class _Parser(Tokens):
         return self.restriction(self.entity(), depth)
 
     def restriction(self, role: Node, depth: int) -> Node:
-        """What follows a name shows whether it starts a restriction."""
+        """Read the restriction that starts with this name, or return the name if none follows."""
         if self.next in _QUANTIFIERS:
             return _restriction(_QUANTIFIERS[self.take()], role, self.primary(depth + 1))
         if self.next in _CARDINALITIES:
             name, number = _CARDINALITIES[self.take()], (self.take(), "")
-            filler = () if self.next in _ENDS else (self.primary(depth + 1),)
+            filler = () if self.next in _EXPRESSION_ENDS else (self.primary(depth + 1),)
             return _restriction(name, number, role, *filler)
         if self.skip("value"):
             return _restriction("HasValue", role, self.literal_or_entity())
@@ -213,7 +222,10 @@ class _Parser(Tokens):
 
 
 def _restriction(name: str, *parts: Node) -> Term:
-    """The syntax does not say whether a restriction is on objects or data, but a literal or a datatype in it shows."""
+    """The term for a restriction: on data if its filler is a literal or a datatype, and otherwise on objects.
+
+    The syntax itself does not say which it is.
+    """
     filler = parts[-1]
     while isinstance(filler, Term) and filler.name in _DATA_RANGES:
         filler = filler.parts[0]

@@ -16,12 +16,17 @@ _BRACKET = r"""(?: [^][(){}<>"'\#\\]++ | <(?!<)[^>\n]*+>? | >(?!>) | \#[^\r\n]*+
 
 
 class TooDeepError(SyntaxError):
+    """A document is nested more deeply than its parser allows."""
+
     def __init__(self, limit: int, line: int | None = None) -> None:
         super().__init__(f"it is nested to a depth of more than {limit} levels" + f", at line {line}" * bool(line))
 
 
 def checked(pieces: Iterable[tuple[int, str]], limit: int) -> Iterator[str]:
-    """Each piece, once it is known to be safe. They are whole lines, and come with the number of the first."""
+    """Yield each piece's text after checking its depth of brackets, and raise `TooDeepError` past the limit.
+
+    A piece is the number of its first line and some whole lines.
+    """
     depth, quotes = 0, ""
     for first_line, piece in pieces:
         # The space keeps an opening quote and a closing one from looking like the start of three.

@@ -49,6 +49,7 @@ _CONDITIONAL = re.compile(r'gci_relation|all_only="?true|[cC]ardinality="?0|maxC
 
 
 def read_obo(document: Document, base: str, index: Index) -> None:
+    """Add the statements of an OBO file to the index, and warn of lines that are not understood."""
     header, *stanzas = read_stanzas(document.pieces())
     reader = _Reader(header, base, index)
     for stanza in stanzas:
@@ -66,7 +67,7 @@ def read_obo(document: Document, base: str, index: Index) -> None:
 
 
 def _report(name: str, doubts: dict[str, list[int]]) -> None:
-    """Warn, rather than refuse the file: the format allows stanzas and tags of one's own."""
+    """Warn of the lines that were not understood. They are no error, as the format allows custom stanzas and tags."""
     ordered = sorted(doubts.items(), key=lambda each: each[1][0])
     if others := sorted(line for _, lines in ordered[_MOST_WARNINGS:] for line in lines):
         ordered[_MOST_WARNINGS:] = [("did not understand this line either", others)]
@@ -76,10 +77,12 @@ def _report(name: str, doubts: dict[str, list[int]]) -> None:
 
 
 class _NotUnderstoodError(ValueError):
-    """The message says what became of the line."""
+    """A line was left out or guessed at. The message says which."""
 
 
 class _Reader:
+    """Adds stanzas to an index, with the prefixes and synonym types that the header declares."""
+
     def __init__(self, header: Stanza, base: str, index: Index) -> None:
         self.index = index
         self.iris: dict[str, str] = {}
@@ -125,6 +128,7 @@ class _Reader:
             add_axiom(self.index, Term("EquivalentClasses", [subject, Term(_OPERATORS[tag], parts)]))
 
     def _annotate(self, subject: str, tag: str, value: str) -> bool:
+        """Add a line as an annotation if it is one, and return whether it was."""
         if tag in _PLAIN:
             self.index.add(subject, _PLAIN[tag], (_truth(value) if tag == "is_obsolete" else plain(value), ""))
         elif tag in _QUOTING:
@@ -145,6 +149,7 @@ class _Reader:
         return True
 
     def _axiom(self, subject: str, kind: str, tag: str, value: str) -> Term | None:
+        """The axiom that a line states, if it states one that is used."""
         if tag in _LINKS.get(kind, ()) or (tag, kind) == ("relationship", "Class"):
             name = _LINKS[kind].get(tag, "SubClassOf")
             if "{" in value and _CONDITIONAL.search(value):
@@ -159,6 +164,7 @@ class _Reader:
         return Term(_TRAITS[tag], [subject]) if tag in _TRAITS and _truth(value) == "true" else None
 
     def _expression(self, value: str) -> Node:
+        """The class that `ID` names, or the restriction that `RELATION ID` stands for."""
         match plain(value.partition("!")[0].partition(" {")[0]).split():
             case [name]:
                 return self.iri(name)

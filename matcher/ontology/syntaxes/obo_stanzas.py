@@ -29,6 +29,8 @@ _QUOTED = (
 
 @dataclass(slots=True)
 class Stanza:
+    """The header of an OBO file, or one section such as a `[Term]`."""
+
     kind: str
     """In lower case, such as "term". The header has none."""
     line: int
@@ -36,9 +38,11 @@ class Stanza:
     """Tag, value and line. A tag is in lower case, with "_" for "-"."""
 
     def values(self, tag: str) -> list[str]:
+        """The plain value of each line with this tag."""
         return [plain(value) for each, value, _ in self.clauses if each == tag]
 
     def identifier(self) -> str:
+        """The stanza's id. It must have exactly one."""
         found = set(self.values("id")) - {""}
         if len(found) != 1:
             raise SyntaxError(f"the [{self.kind.capitalize()}] at line {self.line} has {len(found)} ids")
@@ -78,7 +82,10 @@ def quoted(value: str) -> tuple[str, str]:
 
 
 def _unquoted(value: str) -> tuple[str, str]:
-    """`heart attack EXACT LAY [PMID:1]` gives "heart attack" and "EXACT". `vitamin [D]` cites nothing, so it stays."""
+    """The text and the scope of a synonym that has no quotes.
+
+    `heart attack EXACT LAY [PMID:1]` gives "heart attack" and "EXACT". `vitamin [D]` cites nothing, so it stays whole.
+    """
     text, _, references = value.rpartition(" [")
     words = (text if text and value.endswith("]") and (":" in references or references == "]") else value).split()
     for place in (-1, -2):

@@ -22,7 +22,7 @@ _EDGES = {"is_a": "SubClassOf", "subPropertyOf": "SubPropertyOf", "inverseOf": "
 
 
 class _Record(msgspec.Struct, rename="camel", frozen=True):
-    pass
+    """A JSON object whose keys are in camel case."""
 
 
 class _Value(_Record, frozen=True):
@@ -88,6 +88,7 @@ class _Document(_Record, frozen=True):
 
 
 def read_obographs(document: Document, base: str, index: Index) -> None:
+    """Add the statements of an OBO Graphs document to the index."""
     text = "".join(checked(document.pieces(), MAX_JSON_DEPTH))
     try:
         graphs = msgspec.json.decode(text, type=_Document).graphs

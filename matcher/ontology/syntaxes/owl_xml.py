@@ -11,6 +11,8 @@ from matcher.ontology.syntaxes.usage import add_owl_axiom
 
 
 class OwlXml:
+    """Adds the statements of an OWL/XML document to an index, as its elements are parsed."""
+
     def __init__(self, root: etree._Element, base: str, index: Index) -> None:
         self.index = index
         names = [iri for key in ("ontologyIRI", "versionIRI") if (iri := root.get(key))]
@@ -19,7 +21,7 @@ class OwlXml:
         add_header(index, self.names, ())
 
     def add(self, elements: Iterable[etree._Element]) -> None:
-        """Some children of the root."""
+        """Add the statements of some children of the root."""
         for element in elements:
             try:
                 if (name := tag_name(element)) == "Prefix":
@@ -27,9 +29,8 @@ class OwlXml:
                 elif name == "Import":
                     add_header(self.index, self.names, [resolve((element.text or "").strip(), self.base)])
                 elif name == "Declaration":
-                    parts = [
-                        Term(tag_name(each), [self._entity(each)]) for each in element if tag_name(each) != "Annotation"
-                    ]
+                    entities = [each for each in element if tag_name(each) != "Annotation"]
+                    parts = [Term(tag_name(each), [self._entity(each)]) for each in entities]
                     add_axiom(self.index, Term(name, parts))
                 else:
                     add_owl_axiom(self.index, self._axiom(name, element))
@@ -37,7 +38,7 @@ class OwlXml:
                 raise SyntaxError(f"{error.msg}, at line {element.sourceline}") from error
 
     def _axiom(self, name: str, element: etree._Element) -> Term:
-        """Terms are filled from the outside in, so that depth takes no recursion."""
+        """The term for an axiom's element. It is filled from the outside in, to avoid recursion."""
         axiom: list[Node] = []
         unread = [(element, axiom)]
         for parent, parts in unread:
@@ -65,10 +66,11 @@ class OwlXml:
         return expand(name, self.index)
 
     def _iri(self, iri: str, element: etree._Element) -> str:
-        """The OWL API, and so Protégé, cuts `xml:base` off an IRI as text, and puts it back as text.
+        """The absolute IRI for one that is written in an element.
 
-        That never leaves a second "#" or a leading "./" or "../", so those are resolved as in a URL.
-        Horned-OWL writes prefixed names where IRIs belong.
+        A relative IRI is appended to `xml:base` as text, because the OWL API, and so Protégé, cuts the base off as
+        text. That never leaves a second "#" or a leading "./" or "../", so those are resolved as in a URL. Prefixed
+        names are expanded, because Horned-OWL writes them where IRIs belong.
         """
         if iri.startswith(("http://", "https://", "urn:", "file:")):
             return iri

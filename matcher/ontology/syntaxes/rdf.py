@@ -13,7 +13,7 @@ from matcher.ontology.syntaxes.nesting import MAX_DEPTH, MAX_JSON_DEPTH, TooDeep
 
 
 class _Stream(RawIOBase):
-    """The checked text, as a file."""
+    """A document as a file for the parser to read, with its depth of nesting checked on the way."""
 
     def __init__(self, document: Document, max_depth: int) -> None:
         self._pieces, self._piece = checked(document.pieces(), max_depth), BytesIO()
@@ -30,7 +30,11 @@ def _parser(document: Document, syntax: ox.RdfFormat, base: str) -> ox.QuadParse
 
 
 def read_turtle(document: Document, base: str, index: Index) -> None:
-    """N-Triples is a subset of Turtle, and N3 nearly a superset."""
+    """Add the statements of a Turtle, N-Triples or N3 document to the index.
+
+    N-Triples is a subset of Turtle. N3 is nearly a superset, so it is tried when Turtle fails. If both fail, the error
+    is that of the parser that got further.
+    """
     try:
         _add(index, parser := _parser(document, ox.RdfFormat.TURTLE, base))
     except TooDeepError:
@@ -73,6 +77,7 @@ def _asserted(quads: Iterator[ox.Quad]) -> Iterator[ox.Quad]:
 
 
 def read_json_ld(document: Document, base: str, index: Index) -> None:
+    """Add the statements of a JSON-LD document to the index."""
     try:
         _add(index, parser := _parser(document, ox.RdfFormat.JSON_LD, base))
     except SyntaxError as error:

@@ -9,7 +9,10 @@ from matcher.ontology.index import MAX_IRI_LENGTH, Index, Table, Text
 from matcher.ontology.syntaxes.references import XML_BASE, XML_LANG, resolve
 from matcher.ontology.vocabulary import OWL, RDF
 
-_ABOUT, _RESOURCE, _DATATYPE, _TYPE = f"{{{RDF}}}about", f"{{{RDF}}}resource", f"{{{RDF}}}datatype", f"{RDF}type"
+_ABOUT = f"{{{RDF}}}about"
+_RESOURCE = f"{{{RDF}}}resource"
+_DATATYPE = f"{{{RDF}}}datatype"
+_TYPE = f"{RDF}type"
 _DESCRIPTION = f"{RDF}Description"
 _AXIOM = f"{{{OWL}}}Axiom"
 _ANNOTATED = tuple(f"{{{OWL}}}annotated{part}" for part in ("Source", "Property", "Target"))
@@ -18,11 +21,14 @@ _SYNTAX = ("about", "ID", "nodeID", "resource", "parseType", "datatype")
 _ROLES = {name: role for role in _SYNTAX for name in (role, f"{{{RDF}}}{role}")} | {XML_BASE: "base", XML_LANG: "lang"}
 
 _Tag = tuple[str, Table[str] | None, Table[Text] | None]
+"""A tag's IRI, and the index's tables for it if statements can be appended to them directly."""
 Context = tuple[str, str]
 """The base and the language that an element inherits."""
 
 
 class RdfXml:
+    """Adds the statements of an RDF/XML document to an index, as its elements are parsed."""
+
     def __init__(self, root: etree._Element, base: str, index: Index) -> None:
         self.index, self.context = index, self._attributes(root, (base, ""))[0]
         index.prefixes = {prefix or "": namespace for prefix, namespace in root.nsmap.items()}
@@ -31,7 +37,7 @@ class RdfXml:
         """Nodes whose properties are yet to be read. Recursion could not follow a long list."""
 
     def add(self, elements: Iterable[etree._Element]) -> None:
-        """Some children of the root."""
+        """Add the statements of some children of the root."""
         for element in elements:
             try:
                 if element.tag == _AXIOM and not element.keys():
@@ -44,7 +50,10 @@ class RdfXml:
                 raise SyntaxError(f"{error.msg}, in the element at line {element.sourceline}") from error
 
     def _axiom(self, element: etree._Element) -> None:
-        """Nothing can refer to it, so only what it annotates is kept. Such axioms are most of a large OBO export."""
+        """Keep only the statement that an anonymous `owl:Axiom` annotates.
+
+        Nothing can refer to such an axiom, and they are most of a large OBO export.
+        """
         parts: dict[object, str | Text] = {}
         for child in element:
             if (tag := child.tag) not in self._tags:
@@ -58,6 +67,7 @@ class RdfXml:
             self.index.reified.append((subject, predicate, value))
 
     def _node(self, element: etree._Element, context: Context) -> str:
+        """The node that an element describes. Its type is added, and its properties are queued."""
         attributes = element.items()
         if len(attributes) == 1 and attributes[0][0] == _ABOUT and attributes[0][1].startswith("http:"):
             subject = attributes[0][1]
@@ -73,7 +83,7 @@ class RdfXml:
         return subject
 
     def _properties(self, element: etree._Element, subject: str, context: Context) -> None:
-        """Nearly all are a plain text or a plain link, which go straight into the index's tables."""
+        """Add a node's properties. Nearly all are plain texts or links, which go straight into the index's tables."""
         tags = self._tags
         for child in element:
             predicate, links, texts = tags.get(child.tag) or self._new_tag(child)
@@ -93,6 +103,7 @@ class RdfXml:
             self.index.add(subject, predicate, self._object(child, context))
 
     def _object(self, element: etree._Element, context: Context) -> str | Text:
+        """The node or literal that is the value of a property element."""
         context, syntax, facts = self._attributes(element, context)
         syntax.pop("ID", None)  # Here it names the statement.
         parse_type = syntax.get("parseType")
@@ -127,6 +138,7 @@ class RdfXml:
         return context, syntax, facts
 
     def _described(self, syntax: dict[str, str], facts: list[tuple[str, str]], context: Context) -> str:
+        """The node that an element's attributes name, after adding the statements among them."""
         reference = syntax.get("about", syntax.get("resource", f"#{syntax['ID']}" if "ID" in syntax else None))
         node = self.index.blank(syntax.get("nodeID", "")) if reference is None else resolve(reference, context[0])
         self.index.check_length(node)
@@ -135,6 +147,7 @@ class RdfXml:
         return node
 
     def _new_tag(self, element: etree._Element) -> _Tag:
+        """Check a tag that is seen for the first time, and remember its IRI and tables."""
         tag = str(element.tag)
         if not tag.startswith("{") or len(tag) > MAX_IRI_LENGTH:
             raise SyntaxError(f"<{tag:.60}> has no usable namespace")

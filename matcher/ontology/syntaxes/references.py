@@ -10,7 +10,8 @@ from lxml import etree
 from matcher.ontology.index import Index
 from matcher.ontology.vocabulary import DCTERMS, OBO, OBO_IN_OWL, SKOS, STANDARD_PREFIXES
 
-XML_BASE, XML_LANG = "{http://www.w3.org/XML/1998/namespace}base", "{http://www.w3.org/XML/1998/namespace}lang"
+XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 OBO_PREFIXES = {**STANDARD_PREFIXES, "skos": SKOS, "oboInOwl": OBO_IN_OWL, "dcterms": DCTERMS}
 _ABSOLUTE = re.compile(r"[A-Za-z][\w+.-]*:")
 
@@ -21,11 +22,12 @@ def tag_name(element: etree._Element) -> str:
 
 
 def is_absolute(iri: str) -> bool:
+    """Whether the IRI starts with a scheme."""
     return _ABSOLUTE.match(iri) is not None
 
 
 def resolve(iri: str, base: str) -> str:
-    """An absolute IRI. One that is too malformed to resolve stays as it is."""
+    """The IRI made absolute against the base. One that is too malformed to resolve stays as it is."""
     if not iri or iri.startswith("#"):  # urljoin ignores bases such as urn:x.
         return base.partition("#")[0] + iri
     if not is_absolute(iri):

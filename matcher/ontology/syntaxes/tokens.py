@@ -1,4 +1,4 @@
-"""The words that the functional and Manchester syntaxes share."""
+"""The tokeniser that the functional and Manchester syntaxes share."""
 
 import re
 from collections.abc import Iterator
@@ -21,6 +21,7 @@ _NAME = re.compile(r"[\w:]")
 
 
 def _matches(text: str, document: Document) -> Iterator[re.Match[str]]:
+    """The match of each token in the text, with progress reported on the way."""
     matches = _TOKEN.finditer(text)
     for end in document.watched(range(0, len(text), CHUNK)):
         for match in matches:
@@ -31,7 +32,7 @@ def _matches(text: str, document: Document) -> Iterator[re.Match[str]]:
 
 
 class Tokens:
-    """`next` is the token that has not been taken yet, and "" at the end."""
+    """A document's tokens, read one at a time. `next` is the first that has not been taken, or "" at the end."""
 
     def __init__(self, document: Document, base: str, index: Index) -> None:
         self.index, self._base, self._text = index, base, document.text()
@@ -40,6 +41,7 @@ class Tokens:
         self.next: str = self._match[1]
 
     def take(self) -> str:
+        """Return the next token and move past it."""
         if not (token := self.next):
             raise SyntaxError("the file ends too early")
         self._taken, self._match = self._match, next(self._matches)
@@ -47,14 +49,16 @@ class Tokens:
         return token
 
     def skip(self, token: str) -> bool:
-        """Take the next token if it is this one."""
+        """Take the next token if it is this one, and return whether it was."""
         return self.next == token and bool(self.take())
 
     def expect(self, token: str) -> None:
+        """Take the next token, which must be this one."""
         if (found := self.take()) != token:
             raise SyntaxError(f"{found!r:.60} stands where {token!r} belongs")
 
     def iri(self, token: str) -> str:
+        """The IRI or blank node that a token names."""
         if token not in self._iris:
             if token.startswith("<") and len(token) > 1:
                 self._iris[token] = resolve(token[1:-1], self._base)
@@ -78,6 +82,7 @@ class Tokens:
         return _ESCAPE.sub(r"\1", text) if "\\" in text else text, language.lower()
 
     def declare_prefix(self) -> None:
+        """Read a prefix and its IRI, and add them to the index."""
         prefix = self.take()
         self.skip("=")
         if not prefix.endswith(":") or not self.next.startswith("<"):

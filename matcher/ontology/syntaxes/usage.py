@@ -1,4 +1,4 @@
-"""What an entity's place in an axiom says about it. OWL's own syntaxes need no declarations, as in the OWL API."""
+"""Inferring an entity's kind from its place in an axiom. As in the OWL API, OWL's own syntaxes need no declarations."""
 
 from functools import lru_cache
 from itertools import chain, repeat

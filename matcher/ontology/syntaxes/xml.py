@@ -19,6 +19,7 @@ _MAX_XML_DEPTH = MAX_DEPTH if _HAS_HUGE_LIMITS else 256
 
 
 def read_xml(document: Document, base: str, index: Index) -> None:
+    """Add the statements of an RDF/XML or OWL/XML document to the index. The root element tells which it is."""
     reader = None
     try:
         for root, finished in _pieces(document.chunks()):
@@ -31,7 +32,7 @@ def read_xml(document: Document, base: str, index: Index) -> None:
 
 
 def _pieces(chunks: Iterable[bytes]) -> Iterator[tuple[etree._Element, int]]:
-    """The root as it grows, and how many of its children are complete. Those are then removed."""
+    """Yield the root as it grows, with the number of its complete children. Those are then removed, to save memory."""
     parser = etree.XMLPullParser(
         ("start",),
         tag=(_RDF_ROOT, _OWL_ROOT),
