@@ -107,9 +107,9 @@ def _earlier_pairs(row: Correspondence, sides: tuple[_Side, _Side], listed: set[
         if not stale and row.matched and is_hint(row):
             _check_matched(row, _by_labels(row, sides, [row.matched[0]], [row.matched[1]]), listed)
         return stale or None
-    if row.matched:
+    if row.matched or "mapping_justification" not in row.columns:
         return None
-    # A row without any evidence, which passes over an exact match that the file lacks, is not as synomap wrote it.
+    # A table's row has lost its labels. If it passes over an exact match that the file lacks, synomap did not write it.
     twins = _by_labels(row, sides, (), left.texts(row.source)) or _by_labels(row, sides, right.texts(row.target), ())
     return twins if twins and listed.isdisjoint(twins) else None
 
