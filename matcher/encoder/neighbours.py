@@ -7,15 +7,18 @@ import numpy as np
 from matcher.pairs import Pairs
 from matcher.runtime.arrays import Floats, Ints
 
-# Further apart than this, two classes are never a match, and not even a hard negative.
+# With a lower cosine than this, two entities are never a match, and not even a hard negative.
 LEAST_COSINE = 0.4
-_BLOCK, _GROUP = 512, 32
+_QUERIES_IN_A_BLOCK = 512
+_KEYS_IN_A_GROUP = 32
 
 Search = Callable[[Ints, Ints, int], Ints]
-"""From queries, keys and a count to two rows: each query, and up to that many of the keys nearest to it."""
+"""Finds up to `count` nearest keys for each query. Takes (queries, keys, count); returns two rows, query and key."""
 
 
 def exact_search(vectors: Floats, least: float = LEAST_COSINE) -> Search:
+    """A search that compares every query with every key, and keeps only dot products above `least`."""
+
     def search(queries: Ints, keys: Ints, count: int) -> Ints:
         query, key = nearest(vectors[queries], vectors[keys], count, least)
         return np.stack([queries[query], keys[key]])
@@ -24,7 +27,7 @@ def exact_search(vectors: Floats, least: float = LEAST_COSINE) -> Search:
 
 
 def nearest_of_a_kind(search: Search, kinds: Ints, source: Ints, target: Ints, count: int) -> Pairs:
-    """Each of the given entities with the nearest ones of its own kind on the other side."""
+    """Pair each of the given entities with the `count` nearest of its own kind on the other side."""
     found: list[Ints] = [np.empty((2, 0), np.int64)]
     for kind in np.intersect1d(kinds[source], kinds[target]):
         left, right = source[kinds[source] == kind], target[kinds[target] == kind]
@@ -39,18 +42,18 @@ def nearest(queries: Floats, keys: Floats, count: int, least: float = LEAST_COSI
     the highest maxima, and a maximum is cheap to take.
     """
     count = min(count, max(1, len(keys)))
-    groups = max(count, -(-len(keys) // _GROUP))
-    padded = np.zeros((groups * _GROUP, keys.shape[1]), keys.dtype)
+    groups = max(count, -(-len(keys) // _KEYS_IN_A_GROUP))
+    padded = np.zeros((groups * _KEYS_IN_A_GROUP, keys.shape[1]), keys.dtype)
     padded[: len(keys)] = keys
-    buffer, found = np.empty((_BLOCK, len(padded)), keys.dtype), [np.empty((2, 0), np.int64)]
-    for start in range(0, len(queries), _BLOCK):
-        block = queries[start : start + _BLOCK]
-        dots = np.matmul(block, padded.T, out=buffer[: len(block)]).reshape(len(block), _GROUP, groups)
+    buffer, found = np.empty((_QUERIES_IN_A_BLOCK, len(padded)), keys.dtype), [np.empty((2, 0), np.int64)]
+    for start in range(0, len(queries), _QUERIES_IN_A_BLOCK):
+        block = queries[start : start + _QUERIES_IN_A_BLOCK]
+        dots = np.matmul(block, padded.T, out=buffer[: len(block)]).reshape(len(block), _KEYS_IN_A_GROUP, groups)
         best_groups = np.argpartition(dots.max(axis=1), -count)[:, -count:]
         finalists = dots[np.arange(len(block))[:, None], :, best_groups].reshape(len(block), -1)
         best = np.argpartition(finalists, -count)[:, -count:]
         row, rank = np.nonzero(np.take_along_axis(finalists, best, axis=1) > least)
-        group, member = np.divmod(best[row, rank], _GROUP)
+        group, member = np.divmod(best[row, rank], _KEYS_IN_A_GROUP)
         found.append(np.stack([start + row, member * groups + best_groups[row, group]]))
     query, key = np.concatenate(found, axis=1)
     return query, key

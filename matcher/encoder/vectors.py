@@ -8,28 +8,32 @@ from matcher.settings import Encoder
 from matcher.text.lexicon import Lexicon
 from matcher.text.words import is_ordinal
 
-_INITIAL_WEIGHT = 0.4
+_FIRST_LETTER_WEIGHT = 0.4
 
 
 class WordVectors:
+    """The trainable vectors of the stems. They start from spelling, so that similar words start close together."""
+
     def __init__(self, lexicon: Lexicon, settings: Encoder, rng: np.random.Generator) -> None:
         self.lexicon, self.settings = lexicon, settings
         self.start_from(_spelling_vectors(lexicon.words, settings.width, rng))
 
     def start_from(self, vectors: Floats) -> None:
-        """Begin training anew from these unit vectors, each as long as its word is rare."""
+        """Begin training anew from these unit vectors. Each is scaled by its word's IDF, so rare words count more."""
         idf = self.lexicon.idf
         self.start = vectors
         self.values: Floats = vectors * np.sqrt(idf * len(idf) / max(idf.sum(), 1e-9))[:, None]
         self._adagrad = np.full(len(vectors), 0.1, np.float32)
 
     def state(self) -> list[Floats]:
+        """The arrays that `restore` needs."""
         return [self.start, self.values, self._adagrad]
 
     def restore(self, state: list[Floats]) -> None:
+        """Go back to a saved `state`."""
         self.start, self.values, self._adagrad = state
 
-    def step(self, bags: Ints, group: Ints, is_negative: Mask, pace: float = 1) -> None:
+    def step(self, bags: Ints, group: Ints, is_negative: Mask, rate_factor: float = 1) -> None:
         """One Adagrad step on a softmax loss over cosines.
 
         Row 0 of `bags` holds the queries, row 1 their synonyms, and further rows their hard negatives, which count
@@ -60,13 +64,13 @@ class WordVectors:
         gradient[0] = soft @ answer + np.einsum("kb,kbd->bd", hard, negative)
         gradient[1] = soft.T @ query
         np.multiply(hard[..., None], query, out=gradient[2:])
-        # Through the scaling to unit length: only what is at right angles to a vector moves it.
+        # Backpropagate through the scaling to unit length, which keeps only the part at right angles to each vector.
         encoded *= np.einsum("kbd,kbd->kb", gradient, encoded)[..., None]
         gradient -= encoded
         batch.data = np.repeat(scale.ravel(), np.diff(batch.indptr))
         change = batch.T @ gradient.reshape(bags.size, -1)
         self._adagrad[used] += np.einsum("ij,ij->i", change, change)
-        change *= (pace * self.settings.learning_rate / np.sqrt(self._adagrad[used]))[:, None]
+        change *= (rate_factor * self.settings.learning_rate / np.sqrt(self._adagrad[used]))[:, None]
         self.values[used] -= change
 
 
@@ -77,11 +81,11 @@ def _spelling_vectors(words: list[str], width: int, rng: np.random.Generator) ->
     has_gram.data = np.log1p(len(words) / has_gram.sum(axis=0)).astype(np.float32)[has_gram.indices]
     vectors = unit_sums(has_gram, _random((len(grams), width), rng))
     # A lone letter is often an initial, as in "T2" for "thoracic 2", so words lean towards their first letter.
-    # As objects, since an array of strings pads each to the longest, and a chemical's numbers can be thousands.
+    # The array holds objects: one of strings pads each to the longest, which for a chemical can be thousands long.
     starts = np.array([word if is_ordinal(word) else word[0] for word in words], object)
     initials, initial = np.unique(starts, return_inverse=True)
     vectors[[len(word) == 1 for word in words]] = 0
-    vectors += (_INITIAL_WEIGHT * unit(_random((len(initials), width), rng)))[initial]
+    vectors += (_FIRST_LETTER_WEIGHT * unit(_random((len(initials), width), rng)))[initial]
     return unit(vectors, out=vectors)
 
 

@@ -24,7 +24,10 @@ def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
 
 
 def numbered(groups: Iterable[list[str]]) -> tuple[dict[str, int], Ints, Ints]:
-    """A number for each distinct item, and then each item's group and number. Only one group is held at a time."""
+    """Number the distinct items. Returns that numbering, and the group and the number of every occurrence.
+
+    Only one group is held in memory at a time.
+    """
     number, sizes, items = defaultdict[str, int](count().__next__), array("i"), array("i")
     for group in groups:
         sizes.append(len(group))
@@ -44,7 +47,10 @@ def expand(counts: Ints) -> tuple[Ints, Ints]:
 
 
 def runs(costs: Ints, budget: int = 1 << 20) -> list[slice]:
-    """At least one run of items, each costing about the budget, so that memory does not grow with their number."""
+    """Split items into consecutive slices that each cost about `budget`. There is always at least one slice.
+
+    Working slice by slice keeps memory from growing with the number of items.
+    """
     starts = np.flatnonzero(np.diff((np.cumsum(costs) - costs) // budget)) + 1
     return [slice(start, stop) for start, stop in pairwise([0, *starts.tolist(), len(costs)])]
 
@@ -67,6 +73,7 @@ def random_neighbour(graph: Sparse, nodes: Ints, rng: np.random.Generator) -> In
 
 
 def lengths(vectors: Floats) -> Floats:
+    """The Euclidean length of each row."""
     found: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     return found
 
@@ -78,7 +85,7 @@ def unit(vectors: Floats, out: Floats | None = None) -> Floats:
 
 
 def unit_sums(weights: Sparse, vectors: Floats) -> Floats:
-    """The direction of each row's weighted sum of the vectors."""
+    """The product `weights @ vectors`, with each row scaled to length 1."""
     sums = weights @ vectors
     return unit(sums, out=sums)
 
@@ -92,7 +99,7 @@ def row_dots(vectors: Floats, left: Ints, right: Ints) -> Floats:
 
 
 def sigmoid(log_odds: Floats) -> Floats:
-    """As scipy.special.expit, which would add a tenth of a second to every start."""
+    """The logistic function. Importing scipy.special.expit would add a tenth of a second to every start."""
     probability: Floats = 0.5 + 0.5 * np.tanh(0.5 * log_odds)
     return probability
 
@@ -117,7 +124,10 @@ def at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
 
 
 def sparse_dots(matrix: Sparse, left: Ints, right: Ints, other: "Sparse | None" = None) -> Floats:
-    """The dot product of each pair of rows, the second taken from `other` if given. It walks the first of each."""
+    """The dot product of each pair of rows. The `right` rows are taken from `other`, if that is given.
+
+    The time depends on the entries of the `left` rows, so pass the sparser rows there.
+    """
     dots = np.zeros(len(left))
     for block in runs(np.diff(matrix.indptr)[left]):
         rows = matrix[left[block]]
@@ -153,11 +163,12 @@ def pair_keys(source: Ints, target: Ints) -> Ints:
 
 
 def split_keys(keys: Ints) -> tuple[Ints, Ints]:
+    """The sources and the targets of keys that `pair_keys` made."""
     return keys >> 32, keys & 0xFFFFFFFF
 
 
 def places_of(keys: Ints, among: Ints) -> Ints:
-    """Where each key is among some sorted ones, or -1."""
+    """The index of each key in the sorted array `among`, or -1 if it is not there."""
     if not len(among):
         return np.full(len(keys), -1)
     places = np.minimum(np.searchsorted(among, keys), len(among) - 1)

@@ -1,4 +1,4 @@
-"""Short names for content."""
+"""Hashes of content, for naming and checking saved work."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 
 def digest(*values: object) -> str:
-    """The same for equal plain values, settings, dataclasses and arrays, in any process."""
+    """A hash of plain values, settings, dataclasses and arrays. Equal values give the same hash in any process."""
     return hashlib.sha256(msgspec.msgpack.encode(values, enc_hook=_plain)).hexdigest()[:32]
 
 

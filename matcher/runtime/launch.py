@@ -1,4 +1,4 @@
-"""What torchrun and accelerate tell a process of its place. Asking does not import torch."""
+"""A process's rank, from the environment that torchrun and accelerate set. This does not import torch."""
 
 import os
 
@@ -13,8 +13,10 @@ def is_launched() -> bool:
 
 
 def is_first() -> bool:
+    """Whether this is the process of rank 0, or the only one."""
     return not is_launched() or os.environ["RANK"] == "0"
 
 
 def place_on_machine() -> int:
+    """This process's local rank: its number among the processes on its machine, from 0."""
     return int(os.environ.get("LOCAL_RANK", "0")) if is_launched() else 0

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from resource import struct_rusage
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
-# torch on a CPU (Unix, then Windows), torch on a GPU, C++, the system's own words, and the loader of libraries.
-_NO_MEMORY = re.compile(
+# In order, the messages of torch on a CPU (Unix, Windows), torch on a GPU, C++, the system and the library loader.
+_OUT_OF_MEMORY_MESSAGE = re.compile(
     "can't allocate memory|not enough memory|out of memory|bad.alloc|cannot allocate memory|failed to map segment",
     re.IGNORECASE,
 )
@@ -23,7 +23,7 @@ OUT_OF_MEMORY = "ran out of memory. Give it more, or use the preset fast. On a G
 
 @contextmanager
 def without_garbage_collection() -> Iterator[None]:
-    """For work that makes millions of small objects and no cycles, where looking for cycles would only take time."""
+    """Turn the garbage collector off, for work that makes millions of small objects and no cycles."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -35,7 +35,10 @@ def without_garbage_collection() -> Iterator[None]:
 
 @contextmanager
 def with_rare_garbage_collection() -> Iterator[None]:
-    """For a whole run, whose libraries do make cycles. The caller's own setting comes back afterwards."""
+    """Make the garbage collector run rarely, and restore its setting afterwards.
+
+    This suits a whole run, whose libraries do make cycles.
+    """
     before = gc.get_threshold()
     gc.set_threshold(before[0] and max(before[0], _OBJECTS_BETWEEN_COLLECTIONS))
     try:
@@ -46,18 +49,16 @@ def with_rare_garbage_collection() -> Iterator[None]:
 
 def is_out_of_memory(error: BaseException | None) -> bool:
     """Whether the error, or its cause, is a lack of memory. Native libraries say so only in their message."""
-    if error is None:
-        return False
-    return (
+    return error is not None and (
         isinstance(error, MemoryError)
         or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
-        or (isinstance(error, RuntimeError | ImportError) and bool(_NO_MEMORY.search(str(error))))
+        or (isinstance(error, RuntimeError | ImportError) and bool(_OUT_OF_MEMORY_MESSAGE.search(str(error))))
         or is_out_of_memory(error.__cause__)
     )
 
 
 def own_peak_mb() -> int:
-    """The most memory that this process has held."""
+    """The most memory that this process has held, in MiB."""
     try:
         import resource
     except ImportError:  # Windows, the one system for which psutil knows the peak.
@@ -69,5 +70,5 @@ def own_peak_mb() -> int:
 
 
 def peak_mb(usage: "struct_rusage") -> int:
-    """macOS counts in bytes, and Linux in KiB."""
+    """The peak memory of a resource usage, in MiB. macOS reports it in bytes, and Linux in KiB."""
     return usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)

@@ -11,6 +11,8 @@ from alignment_format.files import InputError, Location, local_path, open_input
 Config = Location | Mapping[str, Any] | None
 """A TOML file, or a dictionary of the same shape."""
 
+_WHERE_TO_LOOK = "docs/settings.md lists the settings and their values."
+
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A table of a settings file."""
@@ -21,11 +23,10 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return msgspec.convert(_merged(msgspec.to_builtins(self), changes), type(self))
         except msgspec.ValidationError as error:
             problem = str(error).replace("`$.", "`")
-            raise InputError(
-                f"In {origin}: {problem}. docs/settings.md lists the settings and their values."
-            ) from error
+            raise InputError(f"In {origin}: {problem}. {_WHERE_TO_LOOK}") from error
 
     def configured(self, config: Config) -> Self:
+        """A checked copy, with the changes that a TOML file or a dictionary holds."""
         if config is None or isinstance(config, Mapping):
             return self.changed(config) if config else self
         path = local_path(config)

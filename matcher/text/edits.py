@@ -6,12 +6,15 @@ from scipy.sparse import csr_array
 from matcher.runtime.arrays import Sparse, entries, incidence, sparse_dots
 from matcher.text.lexicon import Lexicon
 
+_PSEUDO_COUNT = 0.5
+
 
 def known_edits(lexicon: Lexicon, sides: tuple[slice, slice]) -> Sparse:
-    """Words by words, the last being no word: the log-odds, if above 0, that one can stand for the other.
+    """A matrix of words by words, with the log-odds that one can replace the other, where those are above 0.
 
-    Wherever two of an ontology's labels differ by just one word, added or swapped, they are either synonyms or the
-    names of two classes.
+    The last row and column stand for no word, and so for adding or dropping one. The odds come from the labels of one
+    ontology that differ by a single word: two labels of one entity count for the edit, and labels of two entities count
+    against it.
     """
     nothing = len(lexicon.words)
     owner, bag = entries(lexicon.class_bags)
@@ -33,6 +36,7 @@ def known_edits(lexicon: Lexicon, sides: tuple[slice, slice]) -> Sparse:
     rarer = np.flatnonzero((size[first] < size[second]) | ((size[first] == size[second]) & (first < second)))
     first, second, alike = first[rarer], second[rarer], synonymous.data[rarer]
     distinct = np.maximum(sparse_dots(anywhere, first, second) - alike, 0)
-    odds = csr_array((np.log((alike + 0.5) / (distinct + 0.5)).clip(0), (first, second)), synonymous.shape)
+    log_odds = np.log((alike + _PSEUDO_COUNT) / (distinct + _PSEUDO_COUNT)).clip(0)
+    odds = csr_array((log_odds, (first, second)), synonymous.shape)
     both_ways: Sparse = (odds + odds.T).tocsr()
     return both_ways

@@ -40,7 +40,7 @@ class InputText:
 
     @cached_property
     def labels(self) -> LabelTable:
-        """The labels in lower case, as BERTMap reads them. A label that whole crowds share is left out."""
+        """The labels in lower case, as BERTMap reads them. A label that very many pairs share is left out."""
         table = LabelTable(self.comparable, limit=_MOST_LABELS_OF_AN_ENTITY)
         pairs = table.matrix[: self._middle].sum(axis=0) * table.matrix[self._middle : self._end].sum(axis=0)
         if crowded := {table.texts[i] for i in np.flatnonzero(pairs > _MOST_PAIRS_SHARING_A_LABEL)}:
@@ -54,8 +54,8 @@ class InputText:
         labels = self.comparable
         if self.languages.are_beyond_english:
             labels = with_open_compounds(labels, self.languages.shared)
-        if roles := {*np.flatnonzero(self._entities.is_property).tolist()}:
-            labels = [with_bare_names(own) if entity in roles else own for entity, own in enumerate(labels)]
+        if properties := {*np.flatnonzero(self._entities.is_property).tolist()}:
+            labels = [with_bare_names(own) if entity in properties else own for entity, own in enumerate(labels)]
         if self._background:
             labels = lend_synonyms(labels, self._end, list(map(len, self._background)), self._progress)
         return Lexicon(labels, self._progress)

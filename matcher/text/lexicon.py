@@ -1,8 +1,9 @@
 """Every label as a bag of stems."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
+from operator import attrgetter
 
 import numpy as np
 
@@ -16,27 +17,30 @@ from matcher.text.tags import bare_names, dropped_tags
 from matcher.text.variants import Variants
 from matcher.text.words import NEGATED, is_ordinal, series, stems, words
 
-# Labels are compared each with each, so only a class's most reliable ones take part.
-MAX_LABELS = 64
+# Labels are compared each with each, so only an entity's most reliable ones take part.
+_MOST_LABELS_OF_AN_ENTITY = 64
+_KIND = attrgetter("kind")
 
 
 class Lexicon:
-    """Labels with the same stems, in whatever order, share one bag."""
+    """The labels as sparse matrices of entities, bags and stems.
+
+    Labels with the same stems, in any order, share one bag.
+    """
 
     def __init__(self, labels: Sequence[tuple[Label, ...]], progress: Progress = silent) -> None:
         bare = bare_names(labels)
-        labels = [_with_names(group, bare[i]) if i in bare else group for i, group in enumerate(labels)]
+        labels = [tuple(sorted((*own, *bare[i]), key=_KIND)) if i in bare else own for i, own in enumerate(labels)]
         table, self._namesakes = _stemmed(labels, progress)
         self.labels = table
         self.dropped_tag: Ints = dropped_tags(table, bare)
-        """A tagged name has a second row, without the tag. This is its tag as a number, and 0 for other rows."""
+        """For each row, the number of the tag that was taken off it, or 0. A tagged name has a row without its tag."""
         self.words, has_word = open_words(table.texts)
 
         # A bag's hash is the sum of its words', so the hash of a bag less one word is a subtraction away.
         self.word_hash = np.random.default_rng(0).integers(1, 1 << 62, len(self.words))
-        self.bag_hash, first, bag = np.unique(
-            has_word.astype(np.int64) @ self.word_hash, return_index=True, return_inverse=True
-        )
+        text_hash = has_word.astype(np.int64) @ self.word_hash
+        self.bag_hash, first, bag = np.unique(text_hash, return_index=True, return_inverse=True)
         self.bag: Ints = bag[table.text]
         """The bag of each row of `labels`."""
         self.bag_words: Sparse = has_word[first]
@@ -47,32 +51,29 @@ class Lexicon:
 
     @cached_property
     def opposites(self) -> Sparse:
-        """Words by words: those that exclude each other."""
+        """A matrix of words by words, with 1 where two exclude each other, as "left" and "right" do."""
         one, other = np.array(opposites(self.words, self._namesakes), np.int64).reshape(-1, 2).T
         return incidence(one, other, (len(self.words), len(self.words)))
 
     @cached_property
     def acronyms(self) -> Acronyms:
+        """Which rows of `labels` are acronyms."""
         return Acronyms(self.labels)
 
     @cached_property
     def series(self) -> Ints:
-        """The series that each word is a member of, or 0."""
+        """For each word, the kind of numbering that it belongs to (see `words.series`), or 0."""
         return np.array([series(word) for word in self.words], np.int64)
 
     @cached_property
     def negated(self) -> Ints:
-        """For the marker of "non-X", the word X. For any other word, -1."""
+        """For each word that is the marker of a "non-X", the number of the word X. For any other word, -1."""
         number = {NEGATED + word: i for i, word in enumerate(self.words)}
         return np.array([number.get(word, -1) for word in self.words], np.int64)
 
 
-def _with_names(labels: tuple[Label, ...], names: Iterable[Label]) -> tuple[Label, ...]:
-    return tuple(sorted((*labels, *names), key=lambda label: label.kind))
-
-
 def _stemmed(labels: Sequence[tuple[Label, ...]], progress: Progress) -> tuple[LabelTable, list[tuple[str, str]]]:
-    """The labels by their stems, and the stems of different names that are spelled nearly alike."""
+    """A table of the labels with their stems as texts, and the pairs of stems that `Variants.namesakes` has."""
     texts = list(dict.fromkeys(label.text for own in labels for label in own))
     spelled = {text: " ".join(words(text)) for text in tracked(texts, progress, "Splitting labels")}
     variants = Variants(set(chain.from_iterable(map(str.split, spelled.values()))), "\n".join(spelled))
@@ -80,4 +81,4 @@ def _stemmed(labels: Sequence[tuple[Label, ...]], progress: Progress) -> tuple[L
     for text in tracked(texts, progress, "Stemming labels"):
         own = spelled[text]
         spelled[text] = stems(spaced.get(own, own).split(), variants.stems.__getitem__)
-    return LabelTable(labels, spelled.__getitem__, MAX_LABELS), variants.namesakes
+    return LabelTable(labels, spelled.__getitem__, _MOST_LABELS_OF_AN_ENTITY), variants.namesakes

@@ -12,7 +12,7 @@ _SHORTEST_PART = 3
 
 
 def respaced(texts: Iterable[str]) -> dict[str, str]:
-    """Of labels that differ only in the spaces between long words, each with the one that has the most words."""
+    """Map labels that differ only in the spaces between long words to the one of them that has the most words."""
     first: dict[int, str] = {}
     groups = defaultdict[str, set[str]](set)
     for text in texts:
@@ -23,6 +23,7 @@ def respaced(texts: Iterable[str]) -> dict[str, str]:
 
 
 def _closed(text: str) -> str:
+    """The text without the spaces between words that could be parts of a compound."""
     words = text.split()
     joins = (" " * (not (_is_part(a) and _is_part(b))) + b for a, b in pairwise(words))
     return "".join([*words[:1], *joins])
@@ -33,7 +34,10 @@ def _is_part(word: str) -> bool:
 
 
 def open_words(texts: list[str]) -> tuple[list[str], Sparse]:
-    """The sorted words, and texts by words. A word counts as two everywhere if some label writes it so."""
+    """Return the sorted vocabulary, and a matrix of texts by words.
+
+    A word such as "hindbrain" is split in every text if some text writes it as two.
+    """
     number, text, word = numbered(map(str.split, texts))
     words, is_part = list(number), np.fromiter(map(_is_part, number), bool)
     adjacent = (text[:-1] == text[1:]) & is_part[word[:-1]] & is_part[word[1:]]

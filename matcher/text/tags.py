@@ -1,4 +1,4 @@
-"""Tags in brackets, such as "(disorder)" and "[D]", which sort a name without being part of it."""
+"""Tags in brackets, such as "(disorder)" and "[D]", which classify a name without being part of it."""
 
 import re
 from collections.abc import Sequence
@@ -10,31 +10,32 @@ from matcher.runtime.arrays import Ints
 from matcher.text.opposites import POLAR
 from matcher.text.words import NEGATIONS, is_ordinal, stem, words
 
-_TRAILING = re.compile(r"(?:(?<=[\s_])|(?<=[a-z]{5}))(?:\(([^()]+)\)|\[([^\[\]]+)\])\s*$")
-_CODE = re.compile(r"^\[([A-Z]{1,2})\]|(?<=[\s_])\[([A-Z]{1,2})\]\s*$")
-_MOST_WORDS = 4
+_TRAILING_TAG = re.compile(r"(?:(?<=[\s_])|(?<=[a-z]{5}))(?:\(([^()]+)\)|\[([^\[\]]+)\])\s*$")
+_CODE_TAG = re.compile(r"^\[([A-Z]{1,2})\]|(?<=[\s_])\[([A-Z]{1,2})\]\s*$")
+_MOST_WORDS_IN_A_TAG = 4
 
 
 def untagged(name: str) -> tuple[str, str]:
-    """The name less its tags, and the tag: its stems, in capitals if it is a code or an acronym.
+    """Split a name into its text and its tag, which may be empty.
 
-    Brackets that hold a number, a letter, a negation or a word such as "left" pick one thing out of several, so they
-    are no tag. Only square ones may hold a letter, as a code.
+    The tag is given as its stems, in capitals if it is a code or an acronym. Brackets that hold a number, a letter, a
+    negation or a word such as "left" pick one thing out of several, so they are no tag. Only square ones may hold a
+    letter, as a code.
     """
     tag = ""
-    if code := _CODE.search(name):
-        name, tag = _CODE.sub("", name), code[1] or code[2]
-    if found := _TRAILING.search(name):
+    if code := _CODE_TAG.search(name):
+        name, tag = _CODE_TAG.sub("", name), code[1] or code[2]
+    if found := _TRAILING_TAG.search(name):
         inside = found[1] or found[2]
         stems = [stem(word) for word in words(inside)]
-        if len(stems) <= _MOST_WORDS and not any(is_ordinal(s) or s in NEGATIONS or s in POLAR for s in stems):
+        if len(stems) <= _MOST_WORDS_IN_A_TAG and not any(is_ordinal(s) or s in NEGATIONS or s in POLAR for s in stems):
             name, tag = name[: found.start()], " ".join(stems)
             tag = tag.upper() if inside.isupper() and not name.isupper() else tag
     return name.strip(), tag
 
 
 def bare_names(labels: Sequence[tuple[Label, ...]]) -> dict[int, dict[Label, str]]:
-    """For each class with tagged names: those names without their tags, and the tag that each had."""
+    """For each entity with tagged names: those names without their tags, and the tag that each had."""
     found: dict[int, dict[Label, str]] = {}
     for owner, group in enumerate(labels):
         for label in group:

@@ -1,4 +1,4 @@
-"""Forms of one word that no rule can tell by itself, but that show when the inputs have them both."""
+"""Irregular plurals, British spellings and hyphenated forms, which share a stem if the inputs have both forms."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,7 @@ from matcher.text.words import stem
 
 
 def _rules(table: str) -> list[tuple[re.Pattern[str], str]]:
-    """From "pattern>replacement"s with spaces between them."""
+    """Parse rules of the form "pattern>replacement", with spaces between them."""
     return [(re.compile(old), new) for old, _, new in (rule.partition(">") for rule in table.split())]
 
 
@@ -35,17 +35,22 @@ _SYMBOL = re.compile(r"[A-Z](?<!\w.)[A-Z]{3}[AEIY]\b")
 
 
 class Variants:
+    """The stem of each word, corrected by what other words the inputs have."""
+
     def __init__(self, vocabulary: Set[str], text: str) -> None:
-        """From all the words of the inputs, and all their labels, one to a line."""
+        """`vocabulary` has all the words of the inputs, and `text` all their labels, one to a line."""
         self.stems = {word: stem(word) for word in vocabulary}
         """The stem of each word, or its two stems if it is also written with a hyphen."""
         self.namesakes = self._keep_apart(text)
-        """Stems of different names that are spelled nearly alike."""
+        """Pairs of different names that are spelled so nearly alike that `stem` alone would merge them."""
         self._join_irregular_forms()
         self._open_hyphenated(text)
 
     def _keep_apart(self, text: str) -> list[tuple[str, str]]:
-        """Keep a last letter that is no ending, as in "Meige" beside "Meigs" and "FANCA" beside "FANCE"."""
+        """Give different stems to names that differ in a last letter, and return those pairs.
+
+        "Meige" is not "Meigs", and "FANCA" is not "FANCE".
+        """
         stems, groups = self.stems, defaultdict(list)
         for word in stems.keys() & map(str.lower, _SYMBOL.findall(text)):
             groups[stems[word]].append(word)
@@ -58,6 +63,7 @@ class Variants:
         return apart
 
     def _join_irregular_forms(self) -> None:
+        """Give British spellings and irregular plurals the stem of the American or singular form, if that occurs."""
         stems, regular = self.stems, dict(self.stems)
         known = {own: own for own in regular.values()} | regular
         for word, own in regular.items():
@@ -72,6 +78,7 @@ class Variants:
                 stems[word] = next(filter(None, map(known.get, forms)), stems[word])
 
     def _open_hyphenated(self, text: str) -> None:
+        """Give a word the stems of its two parts, if it is also written with a hyphen between them."""
         stems = self.stems
         found = set(_HYPHENATED.findall("\n".join(filter(_HYPHEN.search, text.split("\n"))).lower().replace("_", " ")))
         opened = {
@@ -85,7 +92,7 @@ class Variants:
 
 
 def _names_among(words_in_s: set[str], text: str) -> set[str]:
-    """A word in -s straight before a noun is a name rather than a plural."""
+    """The given words that stand straight before a noun. There, a word in -s is a name rather than a plural."""
     if not words_in_s:
         return set()
     lines = filter(_BEFORE_A_NOUN.search, text.lower().split("\n"))
