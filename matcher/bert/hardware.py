@@ -5,10 +5,11 @@ import torch
 from alignment_format.files import InputError
 from matcher.runtime.memory import is_out_of_memory
 
-_TENSOR_CORES = (7, 0)
+_TENSOR_CORE_CAPABILITY = (7, 0)
 
 
 def pick_device(name: str) -> torch.device:
+    """The named device, checked to be usable. "auto" is the accelerator if there is one, and otherwise the CPU."""
     if name == "auto":
         return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     try:
@@ -22,7 +23,10 @@ def pick_device(name: str) -> torch.device:
 
 
 def pick_dtype(precision: str, device: torch.device) -> torch.dtype:
-    """16 bits are two to three times as quick where the hardware has them, and far slower where they are emulated."""
+    """The type to compute in. "auto" is a 16-bit type if the device supports one natively, and otherwise float32.
+
+    16 bits are two to three times as quick where the hardware has them, and far slower where they are emulated.
+    """
     if precision != "auto":
         return {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}[precision]
     if device.type == "cpu":
@@ -33,4 +37,4 @@ def pick_dtype(precision: str, device: torch.device) -> torch.dtype:
     with torch.cuda.device(device):  # torch answers for the current device.
         if torch.cuda.is_bf16_supported(including_emulation=False):
             return torch.bfloat16
-        return torch.float16 if torch.cuda.get_device_capability() >= _TENSOR_CORES else torch.float32
+        return torch.float16 if torch.cuda.get_device_capability() >= _TENSOR_CORE_CAPABILITY else torch.float32

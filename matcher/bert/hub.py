@@ -15,7 +15,8 @@ from matcher.runtime.memory import is_out_of_memory
 
 T = TypeVar("T")
 
-_MOST_UNANSWERED = 3
+_MOST_UNANSWERED_REQUESTS = 3
+_TIMEOUT_KINDS = ("connect", "read", "write", "pool")
 
 
 class _HubError(RuntimeError):
@@ -23,7 +24,7 @@ class _HubError(RuntimeError):
 
 
 def pretrained(load: Callable[..., T], name: str, **options: Any) -> T:
-    """The result of `load`, a `from_pretrained`. It may use the network only if the files on the disk will not do."""
+    """Call `load`, a `from_pretrained` method, on local files first, and use the network only if that fails."""
     try:
         try:
             return load(name, local_files_only=True, trust_remote_code=False, **options)
@@ -43,7 +44,7 @@ def pretrained(load: Callable[..., T], name: str, **options: Any) -> T:
 
 
 def _hub_error(error: BaseException | None) -> _HubError | None:
-    """Our own error, if transformers has wrapped one in its general advice."""
+    """Find a `_HubError` in the error's chain, where transformers may have wrapped it in general advice."""
     return error if error is None or isinstance(error, _HubError) else _hub_error(error.__context__)
 
 
@@ -56,12 +57,10 @@ def _limited_waiting() -> Iterator[None]:
     unanswered = Counter[int]()  # By thread, since several files may be fetched at once.
 
     def before(request: Any) -> None:
-        if unanswered[threading.get_ident()] >= _MOST_UNANSWERED:
+        if unanswered[threading.get_ident()] >= _MOST_UNANSWERED_REQUESTS:
             raise _HubError(f"it is not cached, and {constants.ENDPOINT} does not answer. Check the connection")
         unanswered[threading.get_ident()] += 1
-        request.extensions["timeout"] = dict.fromkeys(
-            ("connect", "read", "write", "pool"), constants.HF_HUB_DOWNLOAD_TIMEOUT
-        )
+        request.extensions["timeout"] = dict.fromkeys(_TIMEOUT_KINDS, constants.HF_HUB_DOWNLOAD_TIMEOUT)
 
     def after(response: Any) -> None:
         if not response.is_server_error:

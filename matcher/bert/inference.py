@@ -2,11 +2,12 @@
 
 import copy
 import logging
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 import torch
 
+from matcher.bert.batches import scoring_batches
 from matcher.bert.processes import from_first, gathered, rank, world_size
 from matcher.bert.tokens import Examples
 from matcher.runtime.arrays import Floats, Ints
@@ -16,66 +17,69 @@ from matcher.runtime.work import Checkpoint
 Pooling = Literal["mean", "cls"]
 
 # Each process works through this many batches before it waits for its device, and for the others.
-_ROUND = 16
+_BATCHES_BETWEEN_SYNCS = 16
 
 log = logging.getLogger(__name__)
 
 
-class Placed(Protocol):
-    """A network on its device."""
+class Model(Protocol):
+    """What inference needs of a `Bert`."""
 
     network: Any
     dtype: torch.dtype
+    batch_tokens: int
 
     def on_device(self, inputs: dict[str, Ints]) -> dict[str, torch.Tensor]: ...
 
 
-class Questions(NamedTuple):
-    examples: Examples
-    batches: list[Ints]
-    pooling: Pooling | None
-    """How each text's vector is made. None asks for each pair's log-odds of being synonyms."""
-
-
 @torch.inference_mode()
-def answer(
-    bert: Placed, questions: Questions, progress: Progress = silent, checkpoint: Checkpoint | None = None
+def predict(
+    bert: Model,
+    examples: Examples,
+    pooling: Pooling | None,
+    progress: Progress = silent,
+    checkpoint: Checkpoint | None = None,
 ) -> Floats:
-    """Of several processes, only the first is sure to have all the answers."""
-    examples, batches, pooling = questions
+    """Return each pair's log-odds of being synonyms or, given a `pooling`, each text's vector.
+
+    The processes take turns at the batches, whose size the first sets. Only the first is sure to have all the outputs.
+    """
+    batches = scoring_batches(examples.lengths, from_first(bert.batch_tokens))
     name = "Embedding labels" if pooling else "Scoring label pairs"
-    answers = np.zeros((len(examples), bert.network.config.hidden_size) if pooling else len(examples), np.float32)
+    outputs = np.zeros((len(examples), bert.network.config.hidden_size) if pooling else len(examples), np.float32)
     done = 0
     if checkpoint and (saved := checkpoint.load()):
         done = saved["batches"]
-        answers[np.concatenate(batches[:done])] = saved.pop("answers")
+        outputs[np.concatenate(batches[:done])] = saved.pop("answers")
         log.info("%s: reusing %d of %d from the work folder.", name, sum(map(len, batches[:done])), len(examples))
     done, processes = from_first(done), world_size()
     network, pending = _cast(bert.network, bert.dtype), list[tuple[Ints, torch.Tensor]]()
     for number in progress(range(done + 1, len(batches) + 1), name):
         if number % processes == rank():
             batch = batches[number - 1]
-            pending.append((batch, _outputs(network, bert.on_device(examples[batch]), pooling)))
-        if number % (_ROUND * processes) == 0 or number == len(batches):
+            pending.append((batch, _forward(network, bert.on_device(examples[batch]), pooling)))
+        if number % (_BATCHES_BETWEEN_SYNCS * processes) == 0 or number == len(batches):
             for share in gathered([(batch, found.cpu().numpy()) for batch, found in pending]):
                 for batch, values in share:
-                    answers[batch] = values
+                    outputs[batch] = values
             pending.clear()
             if checkpoint and (checkpoint.is_due or number == len(batches)):
-                checkpoint.save({"batches": number, "answers": answers[np.concatenate(batches[:number])]})
-    return answers
+                checkpoint.save({"batches": number, "answers": outputs[np.concatenate(batches[:number])]})
+    return outputs
 
 
-def _outputs(network: Any, inputs: dict[str, torch.Tensor], pooling: Pooling | None) -> torch.Tensor:
+def _forward(network: Any, inputs: dict[str, torch.Tensor], pooling: Pooling | None) -> torch.Tensor:
     return pooled(network.base_model, inputs, pooling) if pooling else logits(network, inputs).diff()[:, 0]
 
 
 def logits(network: Any, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+    """The output of the classification head for a batch, in float32."""
     found: torch.Tensor = network(**_with_ready_mask(network, inputs)).logits.float()
     return found
 
 
 def pooled(encoder: Any, inputs: dict[str, torch.Tensor], pooling: Pooling) -> torch.Tensor:
+    """One vector for each text of a batch: the last layer's [CLS] vector, or the mean of its token vectors."""
     states: torch.Tensor = encoder(**_with_ready_mask(encoder, inputs)).last_hidden_state.float()
     mask = inputs["attention_mask"][..., None]
     # A view would keep all the states in memory.
@@ -83,7 +87,10 @@ def pooled(encoder: Any, inputs: dict[str, torch.Tensor], pooling: Pooling) -> t
 
 
 def _with_ready_mask(network: Any, inputs: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    """Given a flat mask, transformers looks whether it hides anything, and so waits for the GPU in every batch."""
+    """The inputs with the attention mask expanded to four dimensions, for a BERT that uses fused attention.
+
+    Given a flat mask, transformers checks whether it hides anything, and so waits for the GPU in every batch.
+    """
     if (network.config.model_type, network.config._attn_implementation) != ("bert", "sdpa"):
         return inputs
     mask = inputs["attention_mask"].bool()
@@ -91,9 +98,10 @@ def _with_ready_mask(network: Any, inputs: dict[str, torch.Tensor]) -> dict[str,
 
 
 def _cast(network: Any, dtype: torch.dtype) -> Any:
-    """Casting a copy once is quicker than autocast, and keeps the trained weights exact.
+    """A copy of the network in `dtype`, or the network itself for float32.
 
-    The head stays in float32: BERTMap ranks pairs by probabilities too close to 1 for 16 bits to tell apart.
+    Casting a copy once is quicker than autocast, and keeps the trained weights exact. The head stays in float32:
+    BERTMap ranks pairs by probabilities too close to 1 for 16 bits to tell apart.
     """
     if dtype == torch.float32:
         return network

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 def in_first(work: Callable[[], T]) -> T:
-    """The result of the work, in every process. Only the first does it, and the others help wherever it uses BERT."""
+    """Do the work in the first process and return its result in all. The others help wherever it uses BERT."""
     if not is_launched():
         return work()
     from matcher.bert.team import follow, lead

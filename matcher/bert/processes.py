@@ -20,23 +20,26 @@ from matcher.runtime.launch import LostProcessError, is_launched, place_on_machi
 T = TypeVar("T")
 
 # A process that dies closes its connections, which is noticed at once. These are for one that falls silent.
-_AT_WORK, _IDLE = timedelta(minutes=30), timedelta(days=7)
-_STDOUT = 1
+_TIMEOUT_AT_WORK = timedelta(minutes=30)
+_TIMEOUT_WHEN_IDLE = timedelta(days=7)
+_STDOUT_DESCRIPTOR = 1
 
 _joined = ContextVar("joined", default=False)
 
 
 def rank() -> int:
+    """This process's number, from 0. It is 0 outside `process_group`."""
     return distributed.get_rank() if _joined.get() else 0
 
 
 def world_size() -> int:
+    """The number of processes. It is 1 outside `process_group`."""
     return distributed.get_world_size() if _joined.get() else 1
 
 
 @contextmanager
 def process_group() -> Iterator[None]:
-    """Within this, the functions here reach the other processes, if a launcher started any."""
+    """A context in which the functions here reach the other processes, if a launcher started any."""
     token = _joined.set(is_launched())
     try:
         if _joined.get():
@@ -57,6 +60,7 @@ def process_group() -> Iterator[None]:
 
 @contextmanager
 def alone() -> Iterator[None]:
+    """A context in which the functions here act as if there were no other processes."""
     token = _joined.set(False)
     try:
         yield
@@ -66,36 +70,45 @@ def alone() -> Iterator[None]:
 
 @contextmanager
 def _without_stdout() -> Iterator[None]:
-    """For native code. torch 2.10's gloo announces each connection on stdout, where the alignment may go."""
-    saved = os.dup(_STDOUT)
+    """Discard what native code writes to stdout.
+
+    In torch 2.10, gloo announces each connection there, where the alignment may go.
+    """
+    saved = os.dup(_STDOUT_DESCRIPTOR)
     with Path(os.devnull).open("wb") as nowhere:
-        os.dup2(nowhere.fileno(), _STDOUT)
+        os.dup2(nowhere.fileno(), _STDOUT_DESCRIPTOR)
     try:
         yield
     finally:
-        os.dup2(saved, _STDOUT)
+        os.dup2(saved, _STDOUT_DESCRIPTOR)
         os.close(saved)
 
 
 @cache
 @_without_stdout()
-def _groups() -> tuple[Any, Any]:
-    """One for work and one for waiting, both on the CPU. They last until exit, so that a script can match twice."""
+def _groups() -> list[Any]:
+    """Two process groups on the CPU: one for work, and one for long waits.
+
+    They last until exit, so that a script can match twice.
+    """
     if not distributed.is_initialized():
-        distributed.init_process_group("gloo", timeout=_AT_WORK)
+        distributed.init_process_group("gloo", timeout=_TIMEOUT_AT_WORK)
         atexit.register(lambda: distributed.is_initialized() and distributed.destroy_process_group())
-    return distributed.new_group(backend="gloo", timeout=_AT_WORK), distributed.new_group(backend="gloo", timeout=_IDLE)
+    return [distributed.new_group(backend="gloo", timeout=each) for each in (_TIMEOUT_AT_WORK, _TIMEOUT_WHEN_IDLE)]
 
 
 def gradient_group(device: torch.device) -> Any:
-    """With the device's own backend, such as NCCL, unless the processes' devices differ."""
+    """The group that exchanges gradients.
+
+    It uses the device's own backend, such as NCCL, unless the processes' devices differ.
+    """
     backends = set(gathered(distributed.get_default_backend_for_device(device)))
     return _groups()[0] if "gloo" in backends or len(backends) > 1 else _device_group(*backends)
 
 
 @cache
 def _device_group(backend: str) -> Any:
-    return distributed.new_group(backend=backend, timeout=_AT_WORK)
+    return distributed.new_group(backend=backend, timeout=_TIMEOUT_AT_WORK)
 
 
 def take_device(name: str) -> None:
@@ -118,7 +131,7 @@ def take_device(name: str) -> None:
 
 
 def wait_for_first() -> None:
-    """However long the first process takes over work of its own."""
+    """Wait until the first process calls this too. It may have days of its own work to do first."""
     if _joined.get():
         distributed.broadcast(torch.zeros(1), 0, _groups()[1])
 

@@ -18,7 +18,7 @@ from matcher.settings import Bert
 T = TypeVar("T")
 
 
-class Shared(Protocol):
+class Replicable(Protocol):
     """A model that other processes can make a copy of."""
 
     options: Bert
@@ -29,18 +29,18 @@ class Shared(Protocol):
 
 @dataclass
 class _Team:
-    holds: object = None
-    """The `Bert.version` that the others have."""
+    version: object = None
+    """The `Bert.version` of the other processes' copy of the model."""
     is_waiting: bool = True
-    """False while they are at a job, and so cannot be told anything."""
+    """Whether the other processes are waiting for a message. During a job they cannot receive one."""
 
 
 _team: ContextVar[_Team | None] = ContextVar("team", default=None)
 
 
 def lead(work: Callable[[], T]) -> T:
-    """Do the work with the others at hand, and give them its result or its error."""
-    with process_group():  # Whether they can be reached should show before the long work.
+    """Do the work in the first process, while the others wait for jobs. Then send them its result or its error."""
+    with process_group():  # Connect now, so that a failure shows before the long work.
         token = _team.set(team := _Team())
     try:
         result = work()
@@ -58,17 +58,20 @@ def lead(work: Callable[[], T]) -> T:
     return result
 
 
-def together(job: Callable[..., T], bert: Shared, *shared: Any, **own: Any) -> T:
-    """Call `job(bert, *shared)` in every process of the team, if there is one. Only this one adds `own`."""
+def together(job: Callable[..., T], bert: Replicable, *shared: Any, **own: Any) -> T:
+    """Call `job(bert, *shared)` in every process of the team, if there is one.
+
+    Only this process also passes it the keyword arguments `own`.
+    """
     if not (team := _team.get()):
         with alone():
             return job(bert, *shared, **own)
     with process_group():
         team.is_waiting = False
-        if team.holds is not bert.version:
+        if team.version is not bert.version:
             _tell("adopt", (bert.options.device, bert.replica()))
             take_device(bert.options.device)
-            team.holds = bert.version
+            team.version = bert.version
         _tell("work", (job, shared))
         result = job(bert, *shared, **own)
         team.is_waiting = True
@@ -81,7 +84,7 @@ def _tell(order: str, content: object) -> None:
 
 
 def follow() -> Any:
-    """Do as the first process says, until it has its result."""
+    """Carry out the first process's orders, and return the result that it sends at the end."""
     bert = None
     with process_group():
         while True:

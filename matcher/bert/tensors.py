@@ -8,10 +8,12 @@ import torch
 
 
 def as_arrays(state: Any) -> Any:
+    """The state, which may be nested dictionaries, with each tensor as a numpy array."""
     return _converted(state, torch.Tensor, lambda tensor: tensor.detach().cpu().numpy())
 
 
 def as_tensors(state: Any) -> Any:
+    """The inverse of `as_arrays`. The tensors are on the CPU."""
     return _converted(state, np.ndarray, torch.from_numpy)
 
 

@@ -8,25 +8,29 @@ import numpy as np
 
 from matcher.runtime.arrays import Ints, expand
 
-_CHUNK = 10_000
-_INPUTS = {"input_ids", "token_type_ids", "attention_mask"}
+_TEXTS_IN_A_CHUNK = 10_000
+_USUAL_INPUT_NAMES = {"input_ids", "token_type_ids", "attention_mask"}
 
 
 def sub_words(tokenizer: Any, texts: Sequence[str]) -> Iterator[list[int]]:
-    """In chunks, because the tokenizer's own record of a text takes kilobytes."""
-    for start in range(0, len(texts), _CHUNK):
-        yield from tokenizer(list(texts[start : start + _CHUNK]), add_special_tokens=False, verbose=False)["input_ids"]
+    """Yield each text's token ids, without special tokens.
+
+    It works in chunks, because the tokenizer's own record of a text takes kilobytes.
+    """
+    for start in range(0, len(texts), _TEXTS_IN_A_CHUNK):
+        chunk = list(texts[start : start + _TEXTS_IN_A_CHUNK])
+        yield from tokenizer(chunk, add_special_tokens=False, verbose=False)["input_ids"]
 
 
 def encoded(tokenizer: Any, max_tokens: int, texts: Sequence[str], *columns: Ints) -> dict[str, Ints]:
-    """A batch of texts, or of pairs of texts, from the tokenizer itself."""
+    """The network's inputs for a batch of texts, or of pairs of texts, as the tokenizer itself makes them."""
     batch = ([texts[i] for i in column.tolist()] for column in columns)
     inputs = tokenizer(*batch, padding=True, truncation=True, max_length=max_tokens)
     return {name: np.array(rows) for name, rows in inputs.items()}
 
 
 class _Piece(NamedTuple):
-    """Of a sequence such as `[CLS] left [SEP] right [SEP]`: one special token, or else the text of a column."""
+    """One part of a sequence such as `[CLS] left [SEP] right [SEP]`: a special token, or the text of a column."""
 
     token: int
     column: int | None
@@ -34,7 +38,10 @@ class _Piece(NamedTuple):
 
 
 class Examples:
-    """Texts, or pairs of texts. Putting a batch together in numpy keeps up with a GPU, and a tokenizer would not."""
+    """Tokenised texts, or pairs of texts. Indexing with an array gives the network's inputs for that batch.
+
+    Batches are put together in numpy, which keeps up with a GPU where a tokenizer would not.
+    """
 
     def __init__(self, tokenizer: Any, max_tokens: int, texts: Sequence[str], *columns: Ints) -> None:
         used, which = np.unique(np.concatenate(columns), return_inverse=True)
@@ -45,17 +52,15 @@ class Examples:
         self._count = np.array([len(row) for row in rows], np.int64)
         self._start = np.cumsum(self._count) - self._count
         self._names, self._pieces = _template(tokenizer, len(columns))
+        self.content = self._ids, self._count, self._columns
+        """The arrays that identify the examples, for a digest."""
 
     def __len__(self) -> int:
         return self._columns.shape[1]
 
     @property
-    def content(self) -> tuple[Ints, ...]:
-        return self._ids, self._count, self._columns
-
-    @property
     def lengths(self) -> Ints:
-        """Near enough for sorting into batches."""
+        """Roughly each example's number of tokens, for sorting into batches."""
         known = np.bincount(expand(self._count)[0], self._ids != self._tokenizer.unk_token_id, len(self._count))
         total: Ints = known.astype(np.int64)[self._columns].sum(axis=0) + len(self._columns) + 1
         return np.minimum(total, self._max_tokens)
@@ -78,7 +83,10 @@ class Examples:
 
 
 def _template(tokenizer: Any, columns: int) -> tuple[list[str], list[_Piece]]:
-    """The inputs that the tokenizer makes, and its layout. There are no pieces where that cannot be copied."""
+    """The names of the tokenizer's inputs, and the pieces of its sequences.
+
+    There are no pieces if its layout is unusual, and then the tokenizer must make every batch.
+    """
     probe = dict(tokenizer(*["a"] * columns, return_special_tokens_mask=True))
     is_special, ids = probe.pop("special_tokens_mask"), probe["input_ids"]
     segments, pieces, found = probe.get("token_type_ids", [0] * len(ids)), list[_Piece](), 0
@@ -88,5 +96,5 @@ def _template(tokenizer: Any, columns: int) -> tuple[list[str], list[_Piece]]:
         else:
             pieces.append(_Piece(0, found, segments[next(places)]))
             found += 1
-    is_usual = found == columns and probe.keys() <= _INPUTS and tokenizer.padding_side == "right"
+    is_usual = found == columns and probe.keys() <= _USUAL_INPUT_NAMES and tokenizer.padding_side == "right"
     return list(probe), pieces if is_usual else []

@@ -11,39 +11,39 @@ from matcher.ubert.evaluation import Placing
 from matcher.ubert.metrics import Metrics
 from matcher.ubert.settings import Pretraining
 
+_PAIR_COLUMNS = ["Model", "Negatives", "Synonyms : not", "Accuracy", "Precision", "Recall", "F1", "AUC"]
+_PLACING_COLUMNS = ["Placing by", "Terms", "Of them new", "Top-1 accuracy", "F1 for new concept"]
+
 
 @dataclass(frozen=True)
 class Report:
+    """What a run of pretraining read and did, and its test results. It is saved as metrics.json."""
+
     settings: Pretraining
     files: list[str]
     concepts: dict[str, int]
     terms: dict[str, int]
-    """These two for training, validation and test."""
+    """The numbers of concepts and of terms in the training, validation and test parts."""
     passages: int
     parameters: int
     steps: dict[str, int]
     pairs: dict[str, dict[str, Metrics]]
-    """By model, and then by kind of negative."""
+    """The results on pairs of terms, by model and then by kind of negative."""
     placing: dict[str, Placing]
 
     def tables(self) -> str:
         """The test results in Markdown."""
-        pairs = _table(
-            ["Model", "Negatives", "Synonyms : not", "Accuracy", "Precision", "Recall", "F1", "AUC"],
-            (
-                [model, kind, f"{m.positives} : {m.negatives}", m.accuracy, m.precision, m.recall, m.f1, m.auc]
-                for model, kinds in self.pairs.items()
-                for kind, m in kinds.items()
-            ),
+        pairs = (
+            [model, kind, f"{m.positives} : {m.negatives}", m.accuracy, m.precision, m.recall, m.f1, m.auc]
+            for model, kinds in self.pairs.items()
+            for kind, m in kinds.items()
         )
-        placing = _table(
-            ["Placing by", "Terms", "Of them new", "Top-1 accuracy", "F1 for new concept"],
-            ([model, p.terms, p.new_terms, p.top_1, p.new_f1] for model, p in self.placing.items()),
-        )
-        return f"{pairs}\n{placing}" if self.placing else pairs
+        placing = ([model, p.terms, p.new_terms, p.top_1, p.new_f1] for model, p in self.placing.items())
+        return _table(_PAIR_COLUMNS, pairs) + (f"\n{_table(_PLACING_COLUMNS, placing)}" if self.placing else "")
 
 
 def model_card(report: Report) -> str:
+    """The text of the model folder's README.md."""
     settings = report.settings
     metadata = {"library_name": "transformers", "pipeline_tag": "text-classification", "tags": ["ubert", "synonymy"]}
     start = f"continued from {_code(settings.init)}" if settings.init else "trained from scratch"

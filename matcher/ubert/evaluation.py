@@ -1,4 +1,4 @@
-"""What a trained model is worth, on concepts that it never saw."""
+"""Testing a trained model and the baselines, on concepts that training never saw."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,15 +17,17 @@ from matcher.ubert.split import Split, families
 from matcher.ubert.terminology import Terminology
 
 Scorer = Callable[[Ints, Ints], Floats]
-"""From pairs of texts to scores."""
+"""Scores pairs of terms, which are given as two arrays of indices into the terminology's texts."""
 
-_TESTED = [KINDS.index(kind) for kind in ("synonym", "close", "random")]
-_NEGATIVES = {"all": [0, 1, 2], "close": [0, 1], "random": [0, 2]}
-_NEW_SHARE = 0.2
+_TESTED_KINDS = [KINDS.index(kind) for kind in ("synonym", "close", "random")]
+_COLUMNS_BY_NEGATIVES = {"all": [0, 1, 2], "close": [0, 1], "random": [0, 2]}
+_SHARE_OF_NEW_CONCEPTS = 0.2
 
 
 @dataclass(frozen=True)
 class Placing:
+    """How well held-out terms were placed in their concepts, or recognised as new."""
+
     terms: int
     new_terms: int
     top_1: float
@@ -36,10 +38,12 @@ class Placing:
 def held_out_pairs(part: Terminology, anchors: int, rng: np.random.Generator) -> Ints:
     """For each anchor, a corpus row with a synonym, one with a close negative and one with a random negative."""
     pool = Pool(part)
-    return pool.corpus(pool.draw(min(anchors, len(part)), rng))[:, _TESTED]
+    return pool.corpus(pool.draw(min(anchors, len(part)), rng))[:, _TESTED_KINDS]
 
 
 def string_similarities(terminology: Terminology, pool: Pool) -> dict[str, Scorer]:
+    """The baselines that score pairs by spelling alone, by name."""
+
     def terms(numbers: Ints) -> list[str]:
         return [terminology.texts[i] for i in numbers]
 
@@ -53,12 +57,12 @@ def string_similarities(terminology: Terminology, pool: Pool) -> dict[str, Score
 
 
 def pair_metrics(scorer: Scorer, validation: Ints, test: Ints) -> dict[str, Metrics]:
-    """For all, close and random negatives, at the threshold with the best F1 on the validation pairs."""
+    """The test metrics for all, close and random negatives, at the threshold with the best validation F1."""
     tuning, scores = (scorer(*pairs.reshape(-1, 3).T[:2]).reshape(len(pairs), -1) for pairs in (validation, test))
     threshold = best_f1_threshold(tuning.ravel(), validation[..., 2].ravel() == 1)
     return {
         name: Metrics.of(scores[:, kinds].ravel(), test[:, kinds, 2].ravel() == 1, threshold)
-        for name, kinds in _NEGATIVES.items()
+        for name, kinds in _COLUMNS_BY_NEGATIVES.items()
     }
 
 
@@ -69,17 +73,17 @@ def fit_and_test_placing(
     family = families(terminology)
     unambiguous = np.bincount(family)[family] == 1
 
-    def exercise(part: Terminology) -> tuple[Candidates, Ints, Ints]:
+    def held_out(part: Terminology) -> tuple[Candidates, Ints, Ints]:
         terms, rest, answers = _hold_out(terminology, part.where(unambiguous[part.concept]), count, rng)
         candidates = Candidates.of(terms, rest, bert, progress)
         return candidates, candidates.concepts(rest), answers
 
-    candidates, concepts, answers = exercise(parts.validation)
+    candidates, concepts, answers = held_out(parts.validation)
     if not len(answers):
         return {}
     placer = Placer().fitted(candidates, (concepts == answers[:, None]) & (concepts != NEW), answers == NEW)
     placer.store_in(bert)
-    candidates, concepts, answers = exercise(parts.test)
+    candidates, concepts, answers = held_out(parts.test)
     if not len(answers):
         return {}
     is_new, probabilities, unlike = answers == NEW, placer.probabilities(candidates), -candidates.cosine.max(axis=1)
@@ -98,14 +102,14 @@ def fit_and_test_placing(
 def _hold_out(
     terminology: Terminology, part: Terminology, count: int, rng: np.random.Generator
 ) -> tuple[list[str], Terminology, Ints]:
-    """One term from each of some concepts, the terminology without them, and where they belong.
+    """Take one term out of each of up to `count` concepts. Returns the terms, what remains, and their concepts.
 
-    A fifth of those concepts go altogether.
+    A fifth of those concepts are removed altogether, and the answer for their terms is `NEW`.
     """
     _, start, size = np.unique(part.concept, return_index=True, return_counts=True)
     chosen = rng.permutation(np.flatnonzero(size > 1))[:count]
     rows = start[chosen] + rng.integers(size[chosen])
-    answers, gone = part.concept[rows], part.concept[rows[: int(_NEW_SHARE * len(rows))]]
+    answers, gone = part.concept[rows], part.concept[rows[: int(_SHARE_OF_NEW_CONCEPTS * len(rows))]]
     answers[: len(gone)] = NEW
     kept = ~(np.isin(terminology.text, part.text[rows]) | np.isin(terminology.concept, gone))
     return part.terms(rows), terminology.where(kept), answers

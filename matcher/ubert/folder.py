@@ -15,6 +15,8 @@ from matcher.ubert.terminology import Terminology
 
 
 class Folder:
+    """The output folder. A marker file in it describes the run until that has finished."""
+
     def __init__(self, path: Path, settings: Pretraining) -> None:
         self.path, self.settings = path, settings
         self.work = path / "checkpoints"
@@ -34,6 +36,7 @@ class Folder:
         for file in terminology.files:
             if file.resolve().is_relative_to(self.path.resolve()):
                 raise InputError(f"{file} is an input, and could be lost. Move it out of {self.path}.")
+        # Unfinished runs have this hash on disk. It is fed text by text, so that the UMLS is not held twice.
         digest = hashlib.sha256(terminology.concept.tobytes() + terminology.text.tobytes())
         for texts in (terminology.texts, passages):
             for text in texts:
@@ -51,10 +54,14 @@ class Folder:
         self.work.mkdir(exist_ok=True)
 
     def checkpoint(self, stage: str) -> Checkpoint:
+        """The file in which a stage of training keeps its progress."""
         return Checkpoint(self.work / f"{stage}.zip", self.settings.checkpoint_seconds)
 
     def finish(self, bert: Bert, documents: Mapping[str, bytes]) -> None:
-        """config.json comes last: nothing loads a folder without it."""
+        """Save the model and the documents, and remove the checkpoints and the marker.
+
+        config.json is moved in last. Nothing loads a folder without it, so a half-written model is never used.
+        """
         with staging(self.marker) as draft:
             bert.save(draft)
             for name, content in documents.items():

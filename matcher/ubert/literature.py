@@ -18,27 +18,27 @@ from matcher.ubert.sources import text_lines
 
 _XML_START = re.compile(rb"(\xef\xbb\xbf)?\s*<[?!A-Za-z]|\xff\xfe<|\xfe\xff\x00<")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
-_RECORDS = ("{*}PubmedArticle", "{*}PubmedBookArticle", "{*}article")
-_PROSE = {"ArticleTitle", "AbstractText", "article-title", "p"}
-_LEFT_OUT = {"ref-list", "trans-abstract", "trans-title-group", "tex-math"}
+_RECORD_TAGS = ("{*}PubmedArticle", "{*}PubmedBookArticle", "{*}article")
+_PROSE_TAGS = {"ArticleTitle", "AbstractText", "article-title", "p"}
+_SKIPPED_TAGS = {"ref-list", "trans-abstract", "trans-title-group", "tex-math"}
 # Markup that can stand inside a word. Any other element, such as a cell or a citation, is set apart by spaces.
-_INLINE = {
+_INLINE_TAGS = {
     *("b", "i", "u", "sub", "sup"),
     *("bold", "italic", "underline", "overline", "strike", "sc", "roman", "sans-serif", "monospace", "fixed-case"),
     *("named-content", "styled-content", "abbrev"),
 }
-_MOST_WORDS = 48
+_MOST_WORDS_IN_A_PASSAGE = 48
 
 
 def read_literature(sources: Sequence[Location], limit: int, seed: int) -> list[str]:
-    """Up to `limit` sentences, a fair sample of them all. Long ones are cut in pieces."""
+    """A uniform random sample of up to `limit` sentences, in lower case. Long ones are cut in pieces."""
     passages, seen, rng = list[str](), 0, random.Random(seed)
     for path in map(local_path, sources):
         before = seen
         for paragraph in _paragraphs(path):
             for words in (lower_case(sentence).split() for sentence in _SENTENCE_END.split(paragraph)):
-                for start in range(0, len(words), _MOST_WORDS):
-                    seen, passage = seen + 1, " ".join(words[start : start + _MOST_WORDS])
+                for start in range(0, len(words), _MOST_WORDS_IN_A_PASSAGE):
+                    seen, passage = seen + 1, " ".join(words[start : start + _MOST_WORDS_IN_A_PASSAGE])
                     if seen <= limit:
                         passages.append(passage)
                     elif (place := rng.randrange(seen)) < limit:
@@ -55,7 +55,7 @@ def _paragraphs(path: Path) -> Iterator[str]:
             return
         try:
             records = etree.iterparse(
-                stream, tag=_RECORDS, resolve_entities=False, remove_comments=True, remove_pis=True
+                stream, tag=_RECORD_TAGS, resolve_entities=False, remove_comments=True, remove_pis=True
             )
             for _, record in records:
                 for prose in _prose(record, language_of(record.get(XML_LANG, "")) or ENGLISH):
@@ -69,7 +69,7 @@ def _prose(element: etree._Element, language: str) -> Iterator[str]:
     """The titles and paragraphs below an element."""
     for child in element:
         if _is_wanted(child, language):
-            yield from [_text(child, language)] if tag_name(child) in _PROSE else _prose(child, language)
+            yield from [_text(child, language)] if tag_name(child) in _PROSE_TAGS else _prose(child, language)
 
 
 def _text(element: etree._Element, language: str) -> str:
@@ -77,7 +77,7 @@ def _text(element: etree._Element, language: str) -> str:
     for child in element:
         if isinstance(child, etree._Entity):  # The DTDs are not read. Their characters have HTML's names.
             parts.append(html.unescape(child.text or ""))
-        elif tag_name(child) in _INLINE:
+        elif tag_name(child) in _INLINE_TAGS:
             parts.append(_text(child, language))
         else:
             parts.append(f" {_text(child, language)} " if _is_wanted(child, language) else " ")
@@ -86,6 +86,9 @@ def _text(element: etree._Element, language: str) -> str:
 
 
 def _is_wanted(element: etree._Element, language: str) -> bool:
-    """Whether it is neither references nor a translation. PubMed and JATS name a language in different attributes."""
+    """Whether an element is neither references nor a translation.
+
+    PubMed and JATS name a language in different attributes.
+    """
     own = language_of(element.get("Language") or element.get(XML_LANG) or "")
-    return tag_name(element) not in _LEFT_OUT and own in ("", language)
+    return tag_name(element) not in _SKIPPED_TAGS and own in ("", language)

@@ -13,7 +13,7 @@ _TERMS_SEARCHED = 96
 
 
 class Lookalikes(NamedTuple):
-    """Rows of a terminology for each query, the closest first."""
+    """The rows of a terminology that are spelled like each query, the closest first, as parallel arrays."""
 
     query: Ints
     row: Ints
@@ -22,14 +22,16 @@ class Lookalikes(NamedTuple):
 
     @classmethod
     def of(cls, queries: list[str], terminology: Terminology, index: NgramIndex) -> "Lookalikes":
+        """Search for the queries in `index`, which must hold the terminology's terms."""
         query, row, cosine = index.nearest(queries, _TERMS_SEARCHED)
         return cls(query, row, terminology.concept[row], cosine)
 
     def where(self, chosen: Mask) -> "Lookalikes":
+        """Only the chosen lookalikes."""
         return Lookalikes(self.query[chosen], self.row[chosen], self.concept[chosen], self.cosine[chosen])
 
     def best(self, concepts: int, terms: int) -> "Lookalikes":
-        """For each query, only so many of the closest concepts, each with only so many of its closest terms."""
+        """Keep each query's closest `concepts` concepts, and of each of those its closest `terms` terms."""
         _, first, which = np.unique(pair_keys(self.query, self.concept), return_index=True, return_inverse=True)
         term_rank = _rank_in_group(which)
         concept_rank = np.zeros(len(which), np.int64)

@@ -12,7 +12,7 @@ import torch
 from alignment_format.files import InputError, Location, local_path
 from matcher.bert.model import Bert
 from matcher.bert.processes import process_group, rank, take_device
-from matcher.bert.training import Lesson, train
+from matcher.bert.training import Objective, train
 from matcher.runtime.progress import Progress, silent
 from matcher.settings import Training
 from matcher.ubert.card import Report, model_card
@@ -20,12 +20,12 @@ from matcher.ubert.evaluation import Scorer, fit_and_test_placing, held_out_pair
 from matcher.ubert.examples import KINDS, Examples, Pool
 from matcher.ubert.folder import Folder
 from matcher.ubert.literature import read_literature
-from matcher.ubert.masked import masked_lesson
+from matcher.ubert.masked import mlm_objective
 from matcher.ubert.network import new_bert
-from matcher.ubert.settings import CONTINUING_RATE, Pretraining
+from matcher.ubert.settings import LEARNING_RATE_AFTER_INIT, Pretraining
 from matcher.ubert.sources import read_terminology
 from matcher.ubert.split import split
-from matcher.ubert.synonymy import Siamese, synonymy_lesson
+from matcher.ubert.synonymy import Siamese, synonymy_objective
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,10 @@ def pretrain(
     settings: Pretraining,
     progress: Progress,
 ) -> Report | None:
-    """Of several processes, the first tests and saves the model, and the others return None."""
+    """Train a model on the terminology, test it, save it in `output` and return the report.
+
+    Of several processes, only the first tests and saves the model. The others return None.
+    """
     _check(settings, literature)
     folder = Folder(local_path(output), settings)
     with process_group():
@@ -60,24 +63,24 @@ def pretrain(
         examples = Examples(parts.training, settings.batch_size, steps, settings.seed)
         validation, test = (held_out_pairs(part, settings.test_terms, rng) for part in parts[1:])
         checks = validation[: max(100, steps * settings.batch_size // 50)].reshape(-1, 3)
-        rate = settings.learning_rate or (CONTINUING_RATE if settings.init else settings.shape.learning_rate)
-        taken, scorers = dict[str, int](), dict[str, Scorer]()
+        rate = settings.learning_rate or (LEARNING_RATE_AFTER_INIT if settings.init else settings.shape.learning_rate)
+        steps_taken, scorers = dict[str, int](), dict[str, Scorer]()
 
-        def learn(stage: str, lesson: Lesson) -> None:
+        def learn(stage: str, objective: Objective) -> None:
             shown = progress if rank() == 0 else silent
-            lesson.dtype = bert.dtype
-            train(lesson, Training(learning_rate=rate), settings.seed, shown, folder.checkpoint(stage))
-            taken[stage] = len(lesson.batches)
+            objective.dtype = bert.dtype
+            train(objective, Training(learning_rate=rate), settings.seed, shown, folder.checkpoint(stage))
+            steps_taken[stage] = len(objective.batches)
 
         if settings.variant != "sp":
             corpora, size = [terms, passages] if passages else [terms], settings.batch_size * len(KINDS)
-            learn("mlm", masked_lesson(bert, settings.init, corpora, size, math.ceil(settings.mlm_share * steps)))
+            learn("mlm", mlm_objective(bert, settings.init, corpora, size, math.ceil(settings.mlm_share * steps)))
         siamese = Siamese(bert) if settings.siamese else None
-        learn("sp", synonymy_lesson(bert, examples, checks))
+        learn("sp", synonymy_objective(bert, examples, checks))
         bert.mark_trained()
         scorers["UBERT"] = partial(bert.judge, terminology.texts, progress=progress)
         if siamese:
-            learn("siamese", siamese.lesson(examples, checks))
+            learn("siamese", siamese.objective(examples, checks))
             scorers["Siamese"] = partial(siamese.judge, terminology.texts)
         if rank() != 0:
             return None
@@ -90,7 +93,7 @@ def pretrain(
         terms={name: len(part) for name, part in parts._asdict().items()},
         passages=len(passages),
         parameters=bert.network.num_parameters(),
-        steps=taken,
+        steps=steps_taken,
         pairs={name: pair_metrics(scorer, validation, test) for name, scorer in scorers.items()},
         placing=fit_and_test_placing(terminology, parts, bert, settings.test_terms, rng, progress),
     )

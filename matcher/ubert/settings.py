@@ -12,6 +12,8 @@ SizeName = Literal["tiny", "mini", "small", "medium", "base"]
 
 
 class Shape(NamedTuple):
+    """The size of a new network, and the learning rate that suits it."""
+
     layers: int
     width: int
     vocabulary: int
@@ -25,7 +27,7 @@ SHAPES: dict[SizeName, Shape] = {
     "medium": Shape(8, 512, 30_000, 2e-4),
     "base": Shape(12, 768, 30_000, 1e-4),
 }
-CONTINUING_RATE = 1e-4
+LEARNING_RATE_AFTER_INIT = 1e-4
 
 
 class Umls(Section, frozen=True):
@@ -37,6 +39,8 @@ class Umls(Section, frozen=True):
 
 
 class Pretraining(Section, frozen=True):
+    """Every setting of `synomap pretrain`."""
+
     variant: Variant = "sp"
     init: str | None = None
     size: SizeName | None = None
@@ -59,4 +63,5 @@ class Pretraining(Section, frozen=True):
 
     @property
     def shape(self) -> Shape:
+        """The shape that `size` names. The default is "tiny"."""
         return SHAPES[self.size or "tiny"]

@@ -19,12 +19,23 @@ from matcher.ubert.terminology import Atom, Terminology
 
 _RRF_START = re.compile(rb"(\xef\xbb\xbf)?\s*\w+\|\w*\|")
 MAX_LINE = 50_000_000
-_FIELDS = 18
-_CUI, _LAT, _TS, _STT, _ISPREF, _SAB, _STR, _SUPPRESS = 0, 1, 2, 4, 6, 11, 14, 16
+_RRF_FIELDS = 18
+# The columns of MRCONSO.RRF that are read, by their names in the UMLS.
+_CUI = 0
+_LAT = 1
+_TS = 2
+_STT = 4
+_ISPREF = 6
+_SAB = 11
+_STR = 14
+_SUPPRESS = 16
 
 
 def read_terminology(sources: Sequence[Location], umls: Umls, labels: Labels) -> Terminology:
-    """Files are told apart by content. Terms with one CUI or IRI are one concept, in whichever file they stand."""
+    """Read the files as one terminology. Each file's content shows whether it is MRCONSO.RRF or an ontology.
+
+    Terms with one CUI or IRI are one concept, in whichever file they stand.
+    """
     paths = [local_path(source) for source in sources]
     if not paths:
         raise InputError("There is no terminology. Give MRCONSO.RRF or an ontology.")
@@ -42,6 +53,7 @@ def _is_rrf(path: Path) -> bool:
 
 
 def _labels(path: Path, properties: Labels, imported: list[Path]) -> Iterator[Atom]:
+    """Yield an ontology's names and synonyms, and add the files that it imports to `imported`."""
     ontology = read_ontology(path, properties)
     imported += ontology.imported
     for iri, labels in zip(ontology.entities, ontology.labels, strict=True):
@@ -51,13 +63,14 @@ def _labels(path: Path, properties: Labels, imported: list[Path]) -> Iterator[At
 
 
 def _atoms(path: Path, umls: Umls) -> Iterator[Atom]:
+    """Yield the atoms of MRCONSO.RRF that pass the filters."""
     languages, vocabularies = ({name.upper() for name in names} for names in (umls.languages, umls.vocabularies))
     present, kept = set[tuple[str, str]](), 0
     for number, line in text_lines(path):
         fields = line.split("|")
-        if len(fields) != _FIELDS + 1:
+        if len(fields) != _RRF_FIELDS + 1:
             raise InputError(
-                f"{path}, line {number}: there are {len(fields) - 1} fields, and MRCONSO.RRF has {_FIELDS}, each "
+                f"{path}, line {number}: there are {len(fields) - 1} fields, and MRCONSO.RRF has {_RRF_FIELDS}, each "
                 "ending in |. Check that it is that file and is whole; join one that came in parts."
             )
         present.add((fields[_LAT], fields[_SAB]))
@@ -80,7 +93,7 @@ def _atoms(path: Path, umls: Umls) -> Iterator[Atom]:
 
 
 def text_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines that hold something, with their numbers. Accents are composed, as in labels."""
+    """Yield each line that is not blank, with its number. Accents are composed, as in labels."""
     with open_stream(path) as stream:
         try:
             text = io.TextIOWrapper(stream, "utf-8-sig")

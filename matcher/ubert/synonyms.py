@@ -16,6 +16,8 @@ from matcher.ubert.terminology import Terminology
 
 
 class Proposal(NamedTuple):
+    """The concept that is proposed for a term."""
+
     term: str
     concept: str | None
     """None for a new concept."""
@@ -27,6 +29,7 @@ class Proposal(NamedTuple):
 
 
 def synonymy_model(options: settings.Bert) -> Bert:
+    """Load a model, and refuse it unless it has been trained on synonymy."""
     bert = Bert(options, seed=0)
     if not bert.knows_synonyms:
         raise InputError(
@@ -37,7 +40,10 @@ def synonymy_model(options: settings.Bert) -> Bert:
 
 
 def score_pairs(bert: Bert, pairs: Sequence[Sequence[str]], progress: Progress) -> list[float]:
-    """Each pair is read in both orders, so that the order makes no difference."""
+    """The probability that each pair of terms are synonyms. Equal terms score 1.
+
+    Each pair is read in both orders, so that the order makes no difference.
+    """
     texts = [lower_case(term) for left, right in pairs for term in (left, right)]
     log_odds = bert.judge(texts, np.arange(len(texts)), np.arange(len(texts)) ^ 1, progress).reshape(-1, 2).mean(axis=1)
     same = np.array([left == right for left, right in zip(texts[::2], texts[1::2], strict=True)], bool)
@@ -45,6 +51,7 @@ def score_pairs(bert: Bert, pairs: Sequence[Sequence[str]], progress: Progress) 
 
 
 def place_terms(bert: Bert, terms: Sequence[str], terminology: Terminology, progress: Progress) -> list[Proposal]:
+    """Propose a concept of the terminology for each term, or a new concept."""
     texts, placer = [lower_case(term) for term in terms], Placer.stored_in(bert)
     candidates = Candidates.of(texts, terminology, bert, progress)
     proposals = []
@@ -59,15 +66,7 @@ def place_terms(bert: Bert, terms: Sequence[str], terminology: Terminology, prog
             proposals.append(Proposal(term, None, 1.0, None, None, None))
             continue
         concept, is_new = terminology.concept[row], chances[-1] >= placer.threshold and not known.any()
-        nearest = terminology.identifiers[concept]
-        proposals.append(
-            Proposal(
-                term,
-                None if is_new else nearest,
-                float(chances[-1 if is_new else best]),
-                nearest,
-                terminology.names[concept],
-                terminology.texts[terminology.text[row]],
-            )
-        )
+        nearest, name = terminology.identifiers[concept], terminology.names[concept]
+        confidence, closest = float(chances[-1 if is_new else best]), terminology.texts[terminology.text[row]]
+        proposals.append(Proposal(term, None if is_new else nearest, confidence, nearest, name, closest))
     return proposals

@@ -23,7 +23,7 @@ class Atom(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Terminology:
-    """One row for each distinct term of each concept, a concept's rows together."""
+    """A table with a row for each distinct term of each concept. A concept's rows are adjacent."""
 
     identifiers: list[str]
     names: list[str]
@@ -33,10 +33,11 @@ class Terminology:
     concept: Ints
     text: Ints
     files: tuple[Path, ...] = ()
-    """All that it was read from, with the imports."""
+    """The files that it was read from, including imports."""
 
     @classmethod
     def of(cls, atoms: Iterable[Atom]) -> "Terminology":
+        """Build the table. A concept's name is its first atom that is marked as a name, or else its first atom."""
         concepts, texts, keys = dict[str, int](), dict[str, int](), array("q")
         names, named = list[str](), bytearray()
         for identifier, term, is_name in atoms:
@@ -59,6 +60,7 @@ class Terminology:
         return replace(self, concept=self.concept[rows], text=self.text[rows])
 
     def terms(self, rows: Ints | slice = slice(None)) -> list[str]:
+        """The terms of these rows, or of all rows."""
         return [self.texts[i] for i in self.text[rows].tolist()]
 
     def span(self, rows: Ints) -> tuple[Ints, Ints]:
@@ -68,7 +70,7 @@ class Terminology:
 
     @cached_property
     def matrix(self) -> Sparse:
-        """Concepts by texts."""
+        """A matrix of concepts by texts, with 1 where a concept has a text."""
         return incidence(self.concept, self.text, (len(self.identifiers), len(self.texts)))
 
     def overlap(self, left: Ints, right: Ints) -> Mask:
