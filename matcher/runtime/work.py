@@ -118,7 +118,7 @@ class Work:
     @cached_property
     def _version(self) -> str:
         """A digest of the core's source and the libraries' versions. Code can change while its version does not."""
-        code = [file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py"))]
+        code = [file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py"))]
         return digest(code, [metadata.version(name) for name in ("synomap", "numpy", "scipy")])
 
 
