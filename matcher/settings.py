@@ -92,6 +92,8 @@ class Inputs(Section, frozen=True):
 
 
 class Corpora(Section, frozen=True):
+    """How the pairs of synonyms and non-synonyms for training are drawn."""
+
     ids: bool = True
     soft_negatives: Count = 2
     hard_negatives: Count = 2
@@ -100,6 +102,8 @@ class Corpora(Section, frozen=True):
 
 
 class Training(Section, frozen=True):
+    """How BERT is fine-tuned."""
+
     epochs: Positive = 3.0
     max_steps: Count | None = None
     batch_size: Size = 32
@@ -110,6 +114,8 @@ class Training(Section, frozen=True):
 
 
 class Bert(Section, frozen=True):
+    """Which pretrained models are used, and how they are run."""
+
     model: str = "sentence-transformers/all-MiniLM-L6-v2"
     multilingual_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     device: str = "auto"
@@ -120,12 +126,16 @@ class Bert(Section, frozen=True):
 
 
 class Prediction(Section, frozen=True):
+    """How many candidates each entity gets, and how BERTMap chooses among them."""
+
     candidates: Size = 200
     string_match: bool = True
     mapping_set: MappingSet = "combined"
 
 
 class Encoder(Section, frozen=True):
+    """The word vectors that `fast` and `default` train on the inputs, and the search for neighbours by them."""
+
     width: Size = 128
     max_steps: Count = 120
     batch_size: Size = 256
@@ -137,6 +147,8 @@ class Encoder(Section, frozen=True):
 
 
 class Combiner(Section, frozen=True):
+    """How the scores are weighed into log-odds, and how those weights are learned."""
+
     similarity_weight: Weight = 5.0
     even_similarity: Share = 0.8
     evidence_weight: Weight = 0.5
@@ -147,6 +159,8 @@ class Combiner(Section, frozen=True):
 
 
 class Competition(Section, frozen=True):
+    """How rivals, vetoes and the input alignment turn a pair's log-odds into its confidence."""
+
     scale: Weight = 0.5
     bias: Weight = 0.0
     overlap: Weight = 1.0
@@ -162,6 +176,8 @@ class Competition(Section, frozen=True):
 
 
 class Judge(Section, frozen=True):
+    """How much work BERT does in `default`, and how much its results count."""
+
     max_words: Count = 20_000
     word_weight: Weight = 1.2
     max_labels: Count = 10_000
@@ -171,6 +187,8 @@ class Judge(Section, frozen=True):
 
 
 class Settings(Section, frozen=True):
+    """All the settings of a match. The defaults are BERTMap's, but for the model; `PRESETS` has the named choices."""
+
     stages: Annotated[tuple[str, ...], Meta(min_length=1)] = (
         "subword-index",
         "string-match",
@@ -193,23 +211,25 @@ class Settings(Section, frozen=True):
 
 
 def _baseline(scorer: str, threshold: float) -> Settings:
+    """BERTMap's stages with another scorer in place of the classifier."""
     return Settings(stages=("subword-index", "string-match", scorer, "best-per-class"), threshold=threshold)
 
 
-_WEIGH = ("labels", "structure", "combiner")
-_ROUND = (*_WEIGH, "self-training")
-_CASCADE = ("nearest", *_ROUND, *_ROUND, "nearest", "extension")
+# The runs of stages that `fast` and `default` have in common.
+_WEIGHING = ("labels", "structure", "combiner")
+_TRAINING_ROUND = (*_WEIGHING, "self-training")
+_SEARCH = ("nearest", *_TRAINING_ROUND, *_TRAINING_ROUND, "nearest", "extension")
 _FINISH = ("fixed-weights", "threshold", "repair")
 
 PRESETS = {
     "default": Settings(
-        stages=("bert-words", *_CASCADE, "bert-labels", *_WEIGH, "bert-judge", "combiner", *_FINISH),
+        stages=("bert-words", *_SEARCH, "bert-labels", *_WEIGHING, "bert-judge", "combiner", *_FINISH),
         threshold=None,
         prediction=Prediction(candidates=6),
         training=Training(max_steps=200, learning_rate=2e-4, tune_embeddings=False),
     ),
     "fast": Settings(
-        stages=(*_CASCADE, *_WEIGH, *_FINISH),
+        stages=(*_SEARCH, *_WEIGHING, *_FINISH),
         threshold=None,
         prediction=Prediction(candidates=6),
     ),

@@ -15,18 +15,19 @@ from matcher.runtime.arrays import Floats, row_dots, unit
 
 Pooling = Literal["mean", "cls"]
 
-_BLOCK, _TEXTS = 500_000, 100_000
+_LABEL_PAIRS_IN_A_BLOCK = 500_000
+_TEXTS_IN_A_BLOCK = 100_000
 
 
 @stage("edit-similarity", gives=["edit_similarity", CONFIDENCE])
 def edit_similarity(run: Run, pairs: Pairs) -> Pairs:
-    """The highest normalised Levenshtein similarity of any two labels."""
+    """Give `edit_similarity` and the confidence: the highest normalised Levenshtein similarity of any two labels."""
     labels = run.text.labels
     texts = np.array(labels.texts, object)[labels.text]
 
     def score(rest: Pairs) -> Floats:
         best = np.zeros(len(rest))
-        for block in run.progress(labels.runs(rest.source, rest.target, _BLOCK), "Comparing labels"):
+        for block in run.progress(labels.runs(rest.source, rest.target, _LABEL_PAIRS_IN_A_BLOCK), "Comparing labels"):
             pair, left, right = labels.cross(rest.source[block], rest.target[block])
             similarity = cpdist(texts[left], texts[right], scorer=Levenshtein.normalized_similarity, workers=-1)
             np.maximum.at(best, block.start + pair, similarity.astype(np.float64))
@@ -36,14 +37,17 @@ def edit_similarity(run: Run, pairs: Pairs) -> Pairs:
 
 
 def embedding_cosine(run: Run, pairs: Pairs, pooling: Pooling) -> Pairs:
-    """The cosine of class vectors, each the average of its labels' vectors from the untuned model."""
+    """Give `mean_embeds` or `cls_embeds`, and the confidence: the cosine of the two entities' vectors.
+
+    An entity's vector is the average of its labels' embeddings by the untuned model.
+    """
 
     def score(rest: Pairs) -> Floats:
         owned = run.text.labels.matrix[: run.task.sides[1].stop].tocsc()
         used = np.flatnonzero(np.diff(owned.indptr))
         sums = np.zeros((owned.shape[0], run.bert.network.config.hidden_size), np.float32)
-        for start in range(0, len(used), _TEXTS):
-            block = used[start : start + _TEXTS]
+        for start in range(0, len(used), _TEXTS_IN_A_BLOCK):
+            block = used[start : start + _TEXTS_IN_A_BLOCK]
             vectors = run.bert.embed([run.text.labels.texts[i] for i in block], pooling, run.progress)
             part = owned[:, block]
             owners = np.unique(part.indices)
@@ -53,7 +57,9 @@ def embedding_cosine(run: Run, pairs: Pairs, pooling: Pooling) -> Pairs:
     return score_the_rest(pairs, f"{pooling}_embeds", score)
 
 
-mean_embeds, cls_embeds = (
-    Stage(partial(embedding_cosine, pooling=how), f"{how}-embeds", gives=[CONFIDENCE], models=[Model.BERT])
-    for how in get_args(Pooling)
-)
+def _embedding_stage(pooling: Pooling) -> Stage:
+    apply = partial(embedding_cosine, pooling=pooling)
+    return Stage(apply, f"{pooling}-embeds", gives=[f"{pooling}_embeds", CONFIDENCE], models=[Model.BERT])
+
+
+mean_embeds, cls_embeds = map(_embedding_stage, get_args(Pooling))

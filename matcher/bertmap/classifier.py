@@ -11,13 +11,13 @@ from matcher.runtime.arrays import Floats, pair_keys, sigmoid, split_keys
 from matcher.runtime.notices import warn
 from matcher.runtime.progress import Progress
 
-# Pairs of labels. Within a block each distinct pair is judged once, and its batches are of nearly one length.
-_BLOCK = 2_000_000
+# Large blocks save time: each distinct pair in one is judged once, and its batches need little padding.
+_LABEL_PAIRS_IN_A_BLOCK = 2_000_000
 
 
 @stage("classifier", gives=["classifier", CONFIDENCE], models=[Model.TUNED_BERT])
 def classifier(run: Run, pairs: Pairs) -> Pairs:
-    """The mean synonym probability over all pairs of the two classes' labels."""
+    """Fine-tune BERT, and give `classifier` and the confidence: the mean synonym probability of all pairs of labels."""
     labels, bert = run.text.labels, run.bert
     bert.fine_tune(labels.texts, *build_corpora(run), run.settings.training, run.progress)
 
@@ -25,9 +25,9 @@ def classifier(run: Run, pairs: Pairs) -> Pairs:
         if not bert.knows_synonyms:
             warn("There are no synonyms to train on, so only classes that share a label can match.")
             return np.zeros(len(rest))
-        scores, blocks = np.zeros(len(rest)), labels.runs(rest.source, rest.target, _BLOCK)
+        scores, blocks = np.zeros(len(rest)), labels.runs(rest.source, rest.target, _LABEL_PAIRS_IN_A_BLOCK)
         for number, block in enumerate(blocks, 1):
-            progress = _noting(run.progress, f" ({number} of {len(blocks)})" if len(blocks) > 1 else "")
+            progress = _with_suffix(run.progress, f" ({number} of {len(blocks)})" if len(blocks) > 1 else "")
             pair, left, right = labels.cross(rest.source[block], rest.target[block])
             distinct, which = np.unique(pair_keys(labels.text[left], labels.text[right]), return_inverse=True)
             synonymy = sigmoid(bert.judge(labels.texts, *split_keys(distinct), progress))[which]
@@ -38,5 +38,5 @@ def classifier(run: Run, pairs: Pairs) -> Pairs:
     return score_the_rest(pairs, "classifier", score)
 
 
-def _noting(progress: Progress, note: str) -> Progress:
-    return lambda steps, description: progress(steps, description + note)
+def _with_suffix(progress: Progress, suffix: str) -> Progress:
+    return lambda steps, description: progress(steps, description + suffix)

@@ -1,1 +1,1 @@
-"""Stages that propose pairs of classes."""
+"""Stages that propose pairs of entities, and those that prepare and train the encoder for that."""

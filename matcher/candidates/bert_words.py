@@ -1,4 +1,4 @@
-"""What BERT already knows of each word gives the encoder a better start than spelling alone."""
+"""Starting the encoder from BERT's word embeddings, which know more of a word than its spelling shows."""
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from matcher.text.words import stem, words
 
 @stage("bert-words", Role.PREPARE, models=[Model.ENCODER, Model.EMBEDDER])
 def bert_words(run: Run, pairs: Pairs) -> Pairs:
+    """Mix BERT's embeddings of the commonest words into the encoder's word vectors. It gives no scores."""
     encoder, settings = run.encoder, run.settings.judge
     lexicon = encoder.lexicon
-    # BERT holds all numbers alike, which is the opposite of what matching needs.
+    # Numbers are left out: BERT gives them all similar vectors, and matching must tell them apart.
     commonest = np.argsort(lexicon.idf, kind="stable")
     chosen = commonest[~lexicon.is_ordinal[commonest]][: settings.max_words]
     if len(chosen) > 1 and run.trusts_embedder:
-        # One label is enough to spell each word, and a whole ontology has a million.
+        # BERT needs whole words, not stems. Only one label is read for each stem, as there may be a million labels.
         label, word = entries(lexicon.bag_words[lexicon.bag])
         last = np.zeros(len(lexicon.words), np.int64)
         np.maximum.at(last, word, label)
@@ -31,7 +32,11 @@ def bert_words(run: Run, pairs: Pairs) -> Pairs:
 
 
 def _reduced(vectors: Floats, width: int, rng: np.random.Generator) -> Floats:
-    """Unit vectors in the main directions of variation, evened out a little, and turned to fill the width."""
+    """The vectors as unit vectors of the given width.
+
+    They are projected onto their principal components and partly whitened. A random rotation then spreads them over all
+    dimensions.
+    """
     vectors = unit(vectors)
     vectors -= vectors.mean(axis=0)
     variance, directions = np.linalg.eigh(vectors.T @ vectors)

@@ -9,20 +9,20 @@ from matcher.run.stage import Role, stage
 from matcher.run.state import Model, Run
 from matcher.runtime.arrays import entries, incidence
 
-# Among more free neighbours than this, position alone singles out no pair.
+# An anchor whose unmapped neighbours form more pairs proposes none, since position alone cannot choose among them.
 _MOST_PAIRS_FOR_AN_ANCHOR = 16
 
 
 @stage("extension", Role.PROPOSE, needs=["similarity"], gives=["similarity"], models=[Model.ENCODER])
 def extension(run: Run, pairs: Pairs) -> Pairs:
-    """Pair up the unmapped parents of each anchor's two classes, and their unmapped children."""
-    sure, classes = anchors(run.task.known, pairs), run.task.entities
-    free = np.ones(len(classes), np.float32)
-    free[sure.source] = free[sure.target] = 0
-    up = classes.graph(classes.is_a, classes.part_of)
+    """Add the pairs of unmapped parents, and of unmapped children, of each anchor. Gives them `similarity`."""
+    sure, entities = anchors(run.task.known, pairs), run.task.entities
+    unmapped = np.ones(len(entities), np.float32)
+    unmapped[sure.source] = unmapped[sure.target] = 0
+    up = entities.graph(entities.is_a, entities.part_of)
     proposed = incidence(sure.source[:0], sure.target[:0], up.shape)
     for graph in (up, up.T):
-        near = (graph @ diags_array(free)).tocsr()
+        near = (graph @ diags_array(unmapped)).tocsr()
         near.eliminate_zeros()
         count = np.diff(near.indptr).astype(np.int64)
         few = sure.where(count[sure.source] * count[sure.target] <= _MOST_PAIRS_FOR_AN_ANCHOR)

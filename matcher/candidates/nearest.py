@@ -6,23 +6,27 @@ from matcher.pairs import Pairs
 from matcher.run.stage import Role, stage
 from matcher.run.state import Model, Run
 
-# Pairs are dropped if they are less similar than this, or this far behind the best pair of both their classes.
-_LEAST, _BEHIND = 0.55, 0.2
+_LEAST_SIMILARITY = 0.55
+# A pair is dropped if both of its entities have another pair that is this much more similar.
+_WIDEST_GAP_TO_RIVALS = 0.2
 
 
 @stage("nearest", Role.PROPOSE, gives=["similarity"], models=[Model.ENCODER])
 def nearest_classes(run: Run, pairs: Pairs) -> Pairs:
-    """Each class's nearest classes on the other side, the pairs of the input alignment and cross-referenced ones."""
-    hints = run.task.known.hints
+    """Add each entity's nearest neighbours on the other side, and give every pair `similarity`.
+
+    Pairs of low similarity are dropped. Those of the input alignment and the cross-referenced ones are added however
+    low theirs is.
+    """
+    known, hints = run.task.known, run.task.known.hints
     if np.isnan(pairs.scores.get("similarity", np.nan)).any():
         pairs = run.with_candidates(Pairs(), pairs)
-        # Our own proposals wait for a later draw, so that the encoder is not trained to repeat them.
-        hints = hints.where(~hints.among(run.task.known.proposed))
-    pairs = run.with_candidates(
-        pairs, run.encoder.neighbours(run.settings.prediction.candidates, run.task.entities.kinds, run.progress)
-    )
-    similarity = pairs["similarity"]
-    pairs = pairs.where((similarity > _LEAST) & (similarity > pairs.rivals(similarity, 0)[1] - _BEHIND))
-    for given in (run.task.known.accepted, run.task.known.refused, hints, run.cross_references):
+        # synomap's own earlier proposals wait until this stage runs again, or the encoder would learn to repeat them.
+        hints = hints.where(~hints.among(known.proposed))
+    nearest = run.encoder.neighbours(run.settings.prediction.candidates, run.task.entities.kinds, run.progress)
+    pairs = run.with_candidates(pairs, nearest)
+    least = np.maximum(_LEAST_SIMILARITY, pairs.rivals(pairs["similarity"], 0)[1] - _WIDEST_GAP_TO_RIVALS)
+    pairs = pairs.where(pairs["similarity"] > least)
+    for given in (known.accepted, known.refused, hints, run.cross_references):
         pairs = run.with_candidates(pairs, given) if len(given) else pairs
     return pairs

@@ -5,13 +5,13 @@ from matcher.pairs import CONFIDENCE, Pairs
 from matcher.run.stage import Role, stage
 from matcher.run.state import Model, Run
 
-# Decisions are drawn often, and should not take the place of the inputs' own synonyms.
+# Each accepted mapping lengthens the training by this much, or it would crowd out the inputs' own synonyms.
 _CONTRASTS_FOR_A_DECISION = 12
 
 
 @stage("self-training", Role.RETRAIN, needs=[CONFIDENCE], gives=["similarity"], models=[Model.ENCODER])
 def self_training(run: Run, pairs: Pairs) -> Pairs:
-    """Train for one round and give the pairs their new similarity. All other scores are then out of date."""
+    """Train the encoder for one round, and give the pairs a new `similarity`. All other scores are discarded."""
     settings, encoder, accepted = run.settings.encoder, run.encoder, run.task.known.accepted
     confidence = pairs[CONFIDENCE]
     # Training on a pair that won by chance would make the error permanent, so an anchor needs a clear lead.

@@ -1,4 +1,4 @@
-"""Pairs of classes that have a label in common."""
+"""Pairs of entities that have a label in common."""
 
 import numpy as np
 
@@ -10,10 +10,10 @@ from matcher.runtime.arrays import entries
 
 @stage("shared-labels", Role.PROPOSE, gives=["shared_label", CONFIDENCE])
 def shared_labels(run: Run, pairs: Pairs) -> Pairs:
-    source, target = run.task.sides
-    left, right = entries((run.text.labels.matrix[source] @ run.text.labels.matrix[target].T).tocsr())
+    """Add every pair of one kind that has a label in common. Gives them `shared_label` and a confidence, both 1."""
+    (source, target), labels, kinds = run.task.sides, run.text.labels, run.task.entities.kinds
+    left, right = entries((labels.matrix[source] @ labels.matrix[target].T).tocsr())
     right += target.start
-    real = run.text.labels.shares(left, right) & (run.task.entities.kinds[left] == run.task.entities.kinds[right])
-    left, right = left[real], right[real]
-    ones = np.ones(len(left))
-    return pairs.including(left, right, shared_label=ones, confidence=ones)
+    keep = labels.shares(left, right) & (kinds[left] == kinds[right])
+    ones = np.ones(keep.sum())
+    return pairs.including(left[keep], right[keep], shared_label=ones, confidence=ones)

@@ -12,18 +12,19 @@ from matcher.run.state import Model, Run
 from matcher.runtime.arrays import Floats, Ints, Sparse, binary, entries, incidence
 from matcher.runtime.progress import Progress, blocks, silent
 
-# A token that every class has scores 0, which a sparse product would drop; it still makes a candidate.
+# A token that every entity has still makes a candidate. Its IDF is 0, which a sparse product would drop.
 _LEAST_IDF = 1e-9
-# Commoner tokens say little, and would have each class of a whole ontology visit most of the other.
+# Commoner tokens are ignored. They say little, and would make each query visit most of a large ontology.
 _MOST_KEYS_FOR_A_TOKEN = 20_000
-_BLOCK = 2000
+_QUERIES_IN_A_BLOCK = 2000
 
 
 @stage("subword-index", Role.PROPOSE, gives=["src2tgt", "tgt2src"], models=[Model.BERT])
 def subword_index(run: Run, pairs: Pairs) -> Pairs:
-    """Give each class the classes of the other side with which it shares the most informative tokens.
+    """Pair each entity with those of the other side with which it shares the most informative tokens.
 
-    The scores `src2tgt` and `tgt2src` say in which direction a pair is a candidate, and how good a one.
+    Gives `src2tgt` to the candidates of source entities and `tgt2src` to those of target entities. Each is the summed
+    IDF of the shared tokens, or NaN if the pair is no candidate in that direction.
     """
     tokens = run.bert.tokenise(run.text.labels.texts)
     text = np.repeat(np.arange(len(tokens)), [len(row) for row in tokens])
@@ -42,12 +43,15 @@ def subword_index(run: Run, pairs: Pairs) -> Pairs:
 
 
 def best_by_idf(queries: Sparse, keys: Sparse, count: int, progress: Progress = silent) -> tuple[Ints, Ints, Floats]:
-    """For each query, the keys with the highest sum of log10(keys / keys with the token) over shared tokens."""
+    """The `count` best keys for each query, as (query, key, score). Both matrices are entities by tokens.
+
+    The score is the sum over the shared tokens of their IDF, log10(keys / keys with the token).
+    """
     holders = keys.sum(axis=0, dtype=np.float64)
     idf = np.maximum(np.log10(keys.shape[0] / np.maximum(holders, 1)), _LEAST_IDF)
     index = csr_matrix(diags_array(idf * (holders <= _MOST_KEYS_FOR_A_TOKEN)) @ keys.T)
     index.eliminate_zeros()
     rows, count = csr_matrix(queries, dtype=np.float64), min(count, keys.shape[0])
-    parts = blocks(rows.shape[0], _BLOCK, progress, "Finding candidates")
+    parts = blocks(rows.shape[0], _QUERIES_IN_A_BLOCK, progress, "Finding candidates")
     best = vstack([sp_matmul_topn(rows[block], index, count) for block in parts], "csr")
     return *entries(best), best.data

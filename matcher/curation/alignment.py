@@ -1,7 +1,7 @@
 """From selected pairs to the alignment that the user gets."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -18,10 +18,10 @@ from matcher.runtime.progress import Progress, blocks, silent
 from matcher.task import Task
 
 # Enough to tell apart the thresholds near 1 that BERTMap needs.
-_DIGITS = 6
-_BLOCK = 20_000
+_DECIMALS = 6
+_PAIRS_IN_A_BLOCK = 20_000
 # A confidence of 0 would read back as a rejection.
-_LEAST_CONFIDENCE = 10.0**-_DIGITS
+_LEAST_CONFIDENCE = 10.0**-_DECIMALS
 
 
 def alignment_of(result: Result) -> Alignment:
@@ -34,55 +34,52 @@ def alignment_of(result: Result) -> Alignment:
 
 
 def align(task: Task, progress: Progress = silent) -> Alignment:
-    """Match with the task's settings."""
+    """Match with the task's settings, and return the alignment."""
     return alignment_of(run_stages(task, progress=progress))
 
 
 def with_header(task: Task, rows: Iterable[Correspondence]) -> Alignment:
+    """An alignment of these rows, with the ontologies' IRIs and prefixes and the input alignment's metadata."""
     prefixes = {**task.target.prefixes, **task.source.prefixes}
     return Alignment(rows, task.source.iri, task.target.iri, metadata=task.known.given.metadata, prefixes=prefixes)
 
 
 def proposals(result: Result, pairs: Pairs) -> list[Correspondence]:
-    """Each pair with its evidence, and with what a curator noted on it in the input alignment."""
+    """A correspondence for each pair, with its scores and with what a curator noted on it in the input alignment."""
     noted, found = {pair: notes(row) for pair, row in taken_over(result.task).items()}, []
-    for block in blocks(len(pairs), _BLOCK, result.progress, "Gathering evidence"):
-        scores = {name: column[block] for name, column in pairs.scores.items()}
-        found += _proposals(result, Pairs(pairs.source[block], pairs.target[block], scores), noted)
+    iris, name = result.task.iris, result.task.entities.name
+    score_names = [each for each in pairs.scores if each != CONFIDENCE]
+    for block in blocks(len(pairs), _PAIRS_IN_A_BLOCK, result.progress, "Gathering evidence"):
+        part = Pairs(pairs.source[block], pairs.target[block])
+        table = np.column_stack([pairs[each][block] for each in (CONFIDENCE, *score_names)]).astype(np.float64)
+        columns = part.source.tolist(), part.target.tolist(), table.round(_DECIMALS).tolist()
+        found += [
+            Correspondence(
+                iris[left],
+                iris[right],
+                confidence=confidence or _LEAST_CONFIDENCE,
+                scores={each: score for each, score in zip(score_names, scores, strict=True) if not math.isnan(score)},
+                tool=TOOL,
+                matched=matched,
+                names=(name(left), name(right)),
+                columns={**noted.get((iris[left], iris[right]), {}), CHECKSUM: checksum(iris[left], iris[right])},
+            )
+            for left, right, (confidence, *scores), matched in zip(*columns, result.closest(part).texts(), strict=True)
+        ]
     return found
 
 
-def _proposals(
-    result: Result, pairs: Pairs, noted: Mapping[tuple[str, str], Mapping[str, str]]
-) -> list[Correspondence]:
-    iris, name = result.task.iris, result.task.entities.name
-    stages = [stage for stage in pairs.scores if stage != CONFIDENCE]
-    table = np.column_stack([pairs[name] for name in (CONFIDENCE, *stages)]).astype(np.float64).round(_DIGITS).tolist()
-    return [
-        Correspondence(
-            iris[source],
-            iris[target],
-            confidence=confidence or _LEAST_CONFIDENCE,
-            scores={name: score for name, score in zip(stages, scores, strict=True) if not math.isnan(score)},
-            tool=TOOL,
-            matched=matched,
-            names=(name(source), name(target)),
-            columns={**noted.get((iris[source], iris[target]), {}), CHECKSUM: checksum(iris[source], iris[target])},
-        )
-        for source, target, (confidence, *scores), matched in zip(
-            pairs.source.tolist(), pairs.target.tolist(), table, result.closest(pairs).texts(), strict=True
-        )
-    ]
-
-
 def taken_over(task: Task) -> dict[tuple[str, str], Correspondence]:
-    """For each pair, the input's row that a proposal would stand for, and whose notes it would get."""
+    """The undecided row of the input alignment that a proposal would replace, by its two IRIs.
+
+    The proposal gets that row's notes. Where a pair has several rows, one with remarks is preferred.
+    """
     rows = (row for row in task.known.given.rows if is_hint(row) or (claims_nothing(row) and not is_decision(row)))
     return {row.cell[:2]: row for row in sorted(rows, key=lambda row: bool(remarks(row)))}
 
 
 def with_current_names(task: Task, rows: Iterable[Correspondence]) -> list[Correspondence]:
-    """Rows of the input alignment, named as the ontologies now have it. What has vanished keeps its old name."""
+    """The rows with the names that the ontologies now give their entities. A missing entity keeps its old name."""
 
     def name(ontology: Ontology, iri: str) -> str:
         return ontology.name(ontology.numbers[iri]) if iri in ontology.numbers else ""

@@ -15,15 +15,19 @@ from matcher.run.result import Result
 from matcher.runtime.arrays import Floats, Ints, Mask, first_in_group, logit, pair_keys, places_of, split_keys
 
 RUNNERS_UP = 3
-"""For each of a pair's two entities."""
-# In log-odds from the threshold: how far below it a pair is still a near miss.
-_NEAR = 3.0
-_CONTEST = 1.5
-_SUREST = 1 - 2e-7
+"""How many other pairs are shown for each of a pair's two entities."""
+# How far below the threshold a pair is still a near miss, in log-odds.
+_WIDEST_NEAR_MISS = 3.0
+# How far the confidence that a pair lost to its rivals moves it in the queue.
+_WEIGHT_OF_RIVALRY = 1.5
+# Keeps the log-odds of the confidences 0 and 1 finite.
+_MOST_CERTAINTY = 1 - 2e-7
 _RELATIONS = {"<": "the target is broader", ">": "the target is narrower"}
 
 
 class Outcome(StrEnum):
+    """Why a pair is in the alignment, or is not."""
+
     KEPT = "kept"
     THRESHOLD = "threshold"
     RIVAL = "rival"
@@ -40,7 +44,11 @@ _OUTCOMES = list(Outcome)
 
 
 class Explanation:
-    """A pair is known by its place in `pairs`: all that were scored, and all that the input alignment names."""
+    """The outcome of every pair of a run, with the reason for it.
+
+    `pairs` has all that were scored, and all that the input alignment names. Methods refer to a pair by its `place`,
+    which is its index there.
+    """
 
     def __init__(self, result: Result) -> None:
         task, known, pairs = result.task, result.task.known, result.scored
@@ -55,7 +63,7 @@ class Explanation:
         self.refused: Mask = known.rules_out(pairs) & ~self.accepted
         self.proposed: Mask = pairs.among(result.kept) & ~self.accepted & ~self.refused
         self.is_open: Mask = task.is_matchable(pairs) & ~self.refused
-        """Neither refused nor context, so it can be offered to a curator."""
+        """Whether each pair can be offered to a curator, being neither refused nor context."""
         scored = np.nan_to_num(pairs[CONFIDENCE]).astype(np.float64)
         self.confidence: Floats = np.where(self.accepted, 1, scored * ~self.refused)
         self.threshold = chosen_threshold(task.settings, result.scored[CONFIDENCE][task.is_matchable(result.scored)])
@@ -68,45 +76,43 @@ class Explanation:
                 self.conflicts[place].append(conflict)
 
     def find(self, source: int, target: int) -> int | None:
+        """The place of the pair of these two entities, or None."""
         place = int(places_of(pair_keys(np.array([source]), np.array([target])), self._keys)[0])
         return place if place >= 0 else None
 
     def candidates(self, entity: int) -> Ints:
-        """An entity's pairs, the most likely first."""
+        """The places of an entity's pairs, the most likely first."""
         places = np.flatnonzero((self.pairs.source == entity) | (self.pairs.target == entity))
         return places[np.argsort(-self.confidence[places], kind="stable")]
 
     def runners_up(self, place: int) -> list[int]:
         """The best other pairs of this pair's two entities."""
-        found = []
-        for entity in (self.pairs.source[place], self.pairs.target[place]):
-            found += [each for each in self.candidates(entity).tolist() if each != place and self.is_open[each]][
-                :RUNNERS_UP
-            ]
-        return found
+        others = (found[(found != place) & self.is_open[found]] for found in map(self.candidates, self._ends(place)))
+        return [each for places in others for each in places[:RUNNERS_UP].tolist()]
 
     @cached_property
     def queue(self) -> Ints:
         """The proposals and near misses, the most doubtful first: the nearest to the threshold, on either side."""
-        distance = np.abs(logit(self.confidence, _SUREST) - logit(np.array(self.threshold), _SUREST))
+        distance = np.abs(logit(self.confidence, _MOST_CERTAINTY) - logit(np.array(self.threshold), _MOST_CERTAINTY))
         in_conflict = self._marking(list(self.conflicts))
-        near = (self.confidence > 0) & (self.confidence < self.threshold) & (distance < _NEAR)
+        near = (self.confidence > 0) & (self.confidence < self.threshold) & (distance < _WIDEST_NEAR_MISS)
         was_hinted = np.isin(self._keys, self.task.known.hints.keys)
         places = np.flatnonzero((self.proposed | near | in_conflict | was_hinted) & ~self.accepted & self.is_open)
-        # Confidence falls short of the evidence where there are rivals. If such a proposal is wrong, one review also
-        # finds the right partner. If such a pair lost, it mostly deserved to.
+        # Rivals pull the confidence below the evidence. A proposal with rivals moves up the queue: if it is wrong, one
+        # review also finds the right partner. A pair that lost to rivals moves down, as it mostly deserved to lose.
         contested = np.nan_to_num(self.pairs.scores.get("evidence", self.confidence) - self.confidence)
-        adjusted = distance + _CONTEST * np.where(self.proposed, -contested, contested)
-        # Logic has settled a conflict whatever the confidence, so it comes after the doubtful pairs, before the sure.
-        order = np.where(in_conflict, _NEAR, adjusted)
+        adjusted = distance + _WEIGHT_OF_RIVALRY * np.where(self.proposed, -contested, contested)
+        # Logic has settled the conflicts, so they come after the doubtful pairs and before the sure ones.
+        order = np.where(in_conflict, _WIDEST_NEAR_MISS, adjusted)
         return places[np.lexsort((np.where(in_conflict, distance, 0)[places], order[places]))]
 
     def outcome(self, place: int) -> Outcome:
+        """Why the pair is in the alignment, or is not."""
         return _OUTCOMES[self._outcomes.item(place)]
 
     @cached_property
     def _outcomes(self) -> Ints:
-        """The first that applies."""
+        """Each pair's outcome, as an index of `_OUTCOMES`. Where several apply, it is the first in the table below."""
         applies = {
             Outcome.ACCEPTED: self.accepted,
             Outcome.KEPT: self.proposed,
@@ -121,16 +127,17 @@ class Explanation:
         return np.select(list(applies.values()), codes, np.int8(_OUTCOMES.index(Outcome.DROPPED)))
 
     def _has_rival(self, entities: Ints) -> Mask:
-        holders = self._best[entities]
+        holders = self._best_mappings[entities]
         return (holders >= 0) & (self.confidence[holders] >= self.confidence)
 
     def _marking(self, places: Ints | list[int]) -> Mask:
+        """A mask that is true at these places."""
         marked = np.zeros(len(self.pairs), bool)
         marked[places] = True
         return marked
 
     def reason(self, place: int) -> str:
-        """In a sentence or two."""
+        """Why the pair was kept or lost, in a sentence or two."""
         own, needed = self.rounded(self.confidence.item(place)), self.rounded(self.threshold)
         below = f"{own} is {'just ' * (own == needed)}below the threshold of {needed}."
         conflicts = "".join(f" {self.describe(each)}" for each in self.conflicts.get(place, ()))
@@ -146,9 +153,8 @@ class Explanation:
             case Outcome.CONTEXT:
                 return "Not proposed: one of the two is only context, being imported, filtered out or in both inputs."
             case Outcome.RIVAL:
-                rivals = " and ".join(
-                    f"{self.pair_name(each)} ({self._standing(each)})" for each in self._rivals(place)
-                )
+                won = (each for each in self._mapped_rivals(place) if self.confidence[each] >= self.confidence[place])
+                rivals = " and ".join(f"{self.pair_name(each)} ({self._standing(each)})" for each in won)
                 return f"Lost to a rival: {rivals}." + f" {below}" * bool(self.confidence[place] < self.threshold)
             case Outcome.THRESHOLD:
                 return f"Lost: {below}"
@@ -159,7 +165,7 @@ class Explanation:
 
     def accepted_instead(self, place: int) -> list[int]:
         """The accepted pairs that share an entity with this one."""
-        return [rival for rival in self._holders(place) if self.accepted[rival]]
+        return [rival for rival in self._mapped_rivals(place) if self.accepted[rival]]
 
     def describe(self, conflict: Conflict) -> str:
         """The conflict in a sentence about "it", the pair that is being explained."""
@@ -171,6 +177,7 @@ class Explanation:
         return conflict._replace(others=tuple(others)).describe(name, with_mapping=False)
 
     def label(self, entity: int) -> str:
+        """The entity's label to show, which is empty if it has none."""
         return self.task.entities.name(entity)
 
     def has_namesake(self, entity: int) -> bool:
@@ -192,49 +199,49 @@ class Explanation:
         return [Counter(map(str.casefold, map(each.name, range(len(each))))) for each in sides]
 
     def pair_name(self, place: int) -> str:
+        """The names of the pair's two entities, joined by an equals sign."""
         return " = ".join(map(self.name, self._ends(place)))
 
     def subset(self, places: Ints) -> Pairs:
-        """In the order of `pairs`, whatever that of `places`."""
+        """The pairs at these places, with their final confidence. They are in the order of `pairs`, not of `places`."""
         return self.pairs.scored(**{CONFIDENCE: self.confidence}).where(self._marking(places))
 
     @cached_property
     def digits(self) -> int:
-        """Enough to tell a confidence from the threshold."""
+        """How many decimals to show, so that a confidence can be told from the threshold."""
         return 4 if self.threshold > 0.98 else 3
 
     def _standing(self, place: int) -> str:
         return "accepted" if self.accepted[place] else self.rounded(self.confidence.item(place))
 
     def rounded(self, confidence: float) -> str:
+        """The confidence as text, with `digits` decimals."""
         return f"{confidence:.{self.digits}f}"
 
     def _ends(self, place: int) -> tuple[int, int]:
         return self.pairs.source.item(place), self.pairs.target.item(place)
 
-    def _rivals(self, place: int) -> list[int]:
-        return [rival for rival in self._holders(place) if self.confidence[rival] >= self.confidence[place]]
-
-    def _holders(self, place: int) -> list[int]:
-        holders = map(self._best.item, self._ends(place))
+    def _mapped_rivals(self, place: int) -> list[int]:
+        """The best mapping of each of the pair's entities, where it has one that is not this pair."""
+        holders = map(self._best_mappings.item, self._ends(place))
         return [holder for holder in holders if holder not in (-1, place)]
 
     @cached_property
-    def _best(self) -> Ints:
+    def _best_mappings(self) -> Ints:
         """For each entity, its best mapping in the alignment, or -1."""
         best, mapped = np.full(len(self.task.entities), -1), np.flatnonzero(self.accepted | self.proposed)
-        for classes in (self.pairs.source, self.pairs.target):
-            firsts = mapped[first_in_group(classes[mapped], self.accepted[mapped] * 1, self.confidence[mapped])]
-            best[classes[firsts]] = firsts
+        for entities in (self.pairs.source, self.pairs.target):
+            firsts = mapped[first_in_group(entities[mapped], self.accepted[mapped] * 1, self.confidence[mapped])]
+            best[entities[firsts]] = firsts
         return best
 
     def _refusal(self, place: int) -> str:
-        iris = self.task.iris
-        pair = iris[self.pairs.source[place]], iris[self.pairs.target[place]]
-        return self._refusals.get(pair, "decided that one of the two has no partner")
+        source, target = (self.task.iris[entity] for entity in self._ends(place))
+        return self._refusals.get((source, target), "decided that one of the two has no partner")
 
     @cached_property
     def _refusals(self) -> dict[tuple[str, str], str]:
+        """What the curator decided of each pair of IRIs, as words that follow "the curator" in a sentence."""
         rows = [row for row in self.task.known.given.rows if is_decision(row)]
         related = {
             row.cell[:2]: _RELATIONS.get(row.relation, f"they stand in {row.columns.get('predicate_id', row.relation)}")

@@ -13,6 +13,8 @@ from matcher.runtime.arrays import Ints
 
 
 class Row(NamedTuple):
+    """A row of the curator's file, or one that the curator may add to it."""
+
     correspondence: Correspondence
     place: int | None
     """Its pair in the explanation, if it has one there."""
@@ -43,6 +45,6 @@ def review_rows(explanation: Explanation, offered: Ints) -> list[Row]:
 
 
 def exported(explanation: Explanation) -> Alignment:
-    """What the report would export if nothing more were decided."""
+    """The alignment that the report would export if nothing more were decided."""
     rows = review_rows(explanation, np.empty(0, np.int64))
     return with_header(explanation.task, (row.correspondence for row in rows))

@@ -15,9 +15,10 @@ _MODEL_FILES = ("*config.json", "*token*.json", "vocab.*", "merges.txt", "*.mode
 
 
 class Outputs:
-    """Making one fails if an output could not be written, or would replace an input or another output.
+    """The output files of one command, with the checks that keep them from replacing anything of value.
 
-    The `export` is the one output that carries all decisions on, so it alone may be an input alignment.
+    The constructor raises an `InputError` if an output cannot be written, or is also an input or another output. Only
+    the `export` may also be an input alignment, because it alone carries all decisions on.
     """
 
     def __init__(
@@ -35,17 +36,20 @@ class Outputs:
         self.spare(inputs)
 
     def spare(self, inputs: Iterable[object]) -> None:
-        """Check inputs that came to light later, such as imports. Whatever is not a location is passed over."""
+        """Raise an error if an output is one of these inputs. Items that are not locations are skipped.
+
+        Call it again for inputs that come to light later, such as imports.
+        """
         for each in inputs:
             if isinstance(each, str | os.PathLike):
                 self._refuse(local_path(each), "an input")
 
     def spare_model(self, model: str) -> None:
-        if Path(model).is_dir():
-            self.spare(file for pattern in _MODEL_FILES for file in Path(model).glob(pattern))
+        """Raise an error if `model` names a folder, and an output is one of the model's files there."""
+        self.spare(file for pattern in _MODEL_FILES for file in Path(model).glob(pattern))
 
     def spare_folder(self, work: Location | None) -> None:
-        """Check the work folder and those above it, which may be yet to be made."""
+        """Raise an error if an output is the work folder or a folder above it, even one that is yet to be made."""
         for folder in () if work is None else (local_path(work), *local_path(work).absolute().parents):
             self._refuse(folder, "a folder of --work-dir")
 
@@ -56,13 +60,16 @@ class Outputs:
         return _is_same(local_path(location), self._export)
 
     def spare_decisions(self, read: Sequence[Alignment] = ()) -> None:
-        """Refuse to replace a file that holds decisions or comments which are not in the alignments that were read."""
+        """Raise an error if an output holds decisions or comments that are not in the alignments that were `read`."""
         self._read = read
         for path in self._stamps:
             self._check_decisions(path)
 
     def write(self, contents: Sequence[tuple[Location | BinaryIO, Content]]) -> None:
-        """Replace all the outputs or none. Someone may have saved decisions to one during the run, so look again."""
+        """Replace all the outputs or none.
+
+        Files that have changed are checked again, since someone may have saved decisions to one during the run.
+        """
         for path, stamp in self._stamps.items():
             if self._read is None or _stamp(path) != stamp:
                 self._check_decisions(path)
@@ -104,4 +111,5 @@ def _is_same(one: Path, other: Path) -> bool:
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
+    """The file's modification time and size, by which a change shows, or None if there is no file."""
     return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None

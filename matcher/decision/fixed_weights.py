@@ -1,7 +1,7 @@
 """Confidences for pairs that the inputs have too few examples of: properties, individuals, and all of a small match.
 
-The weights are those of a logistic regression, which benchmarks/fit_weights.py repeats. Six were then set
-otherwise, as docs/method.md says.
+The weights are those of a logistic regression, which benchmarks/fit_weights.py repeats. Six were then
+changed, as docs/method.md says.
 """
 
 from collections.abc import Mapping
@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from matcher.decision.combiner import with_cross_references
-from matcher.decision.competition import NO_RIVAL, as_confidence, with_rulings
+from matcher.decision.competition import LOG_ODDS_OF_NO_RIVAL, as_confidence, with_rulings
 from matcher.features.signatures import signature_agreement
+from matcher.features.vetoes import VETOES
 from matcher.ontology import Kind
 from matcher.ontology.languages import ENGLISH, language_of
 from matcher.pairs import CONFIDENCE, Pairs
@@ -22,6 +23,8 @@ from matcher.text.roles import is_backwards
 
 
 class Weight(NamedTuple):
+    """A feature's weight in log-odds, without and with a pretrained model's embeddings."""
+
     alone: float
     with_model: float
     """Where `bert-labels` has run."""
@@ -52,20 +55,30 @@ WEIGHTS = {
 }
 RIVALRY = {"behind": Weight(0.9, 1.5), "both_taken": Weight(1.5, 0.0)}
 
-# Not fitted. People and places have names that are alike and mean nothing alike, and namesakes of other types.
-_INEXACT_INDIVIDUAL, _OTHER_TYPE = -4.0, -5.0
-_SIMILAR, _SIZES = 0.8, (150, 1000)
-_CROWD = 0.6  # The ambiguity of a label that four classes have.
+# These two are not fitted. Different people and places often have similar names, or one name and different types.
+_INEXACT_INDIVIDUAL_WEIGHT = -4.0
+_OTHER_TYPE_WEIGHT = -5.0
+_LEAST_AGREEMENT_OF_TYPES = 0.2
+_NEUTRAL_SIMILARITY = 0.8
+# The size of the larger input counts only within this range.
+_RANGE_OF_SIZES = (150, 1000)
+# A label that four or more classes have is above this.
+_MOST_AMBIGUITY = 0.6
+_NEEDED_SCORES = ("similarity", "shared_labels", "same_name", "ambiguity", *VETOES, "evidence", CONFIDENCE)
 
 
-@stage("fixed-weights", Role.WEIGH, needs=["evidence", CONFIDENCE], gives=[CONFIDENCE], models=[Model.ENCODER])
+@stage("fixed-weights", Role.WEIGH, needs=_NEEDED_SCORES, gives=["evidence", CONFIDENCE], models=[Model.ENCODER])
 def fixed_weights(run: Run, pairs: Pairs) -> Pairs:
+    """Replace `evidence` and the confidence of the pairs for which the combiner could not learn weights.
+
+    It adds `domain`, `range`, `type` and the veto `inverse` where there are properties or individuals to have them.
+    """
     chosen = run.needs_fixed_weights[pairs.source]
     if not chosen.any():
         return pairs
-    # Only position tells a crowd of namesakes apart, and the combiner has already gone by that.
-    in_crowd = (pairs["shared_labels"] > 0) & (pairs["ambiguity"] > _CROWD)
-    chosen = chosen & ~(in_crowd & (run.task.entities.kinds[pairs.source] == Kind.CLASS))
+    # Many classes with one label differ only by their place in the hierarchy, which the combiner has already weighed.
+    is_ambiguous = (pairs["shared_labels"] > 0) & (pairs["ambiguity"] > _MOST_AMBIGUITY)
+    chosen = chosen & ~(is_ambiguous & (run.task.entities.kinds[pairs.source] == Kind.CLASS))
     first = pairs = pairs.scored(**_inverse(run, pairs))
     # Domains, ranges and types agree as far as their classes are mapped, so the classes are weighed first.
     if run.has_few_examples:
@@ -76,19 +89,20 @@ def fixed_weights(run: Run, pairs: Pairs) -> Pairs:
 
 
 def _weighed(run: Run, pairs: Pairs, chosen: Mask) -> Pairs:
-    own: Floats = _sum(features(run, pairs), WEIGHTS, pairs) + _for_individuals(run, pairs)
+    """The pairs with `evidence` and a confidence from the fixed weights where `chosen`, and otherwise unchanged."""
+    own: Floats = _weighted_sum(features(run, pairs), WEIGHTS, pairs) + _for_individuals(run, pairs)
     for name, (direction, neutral, weight) in run.evidence.items():
         if weight and name in pairs.scores:
             own = own + weight * direction * np.nan_to_num(pairs[name] - neutral)
     pairs, own = with_cross_references(run, pairs, own)
     own = with_rulings(run, pairs, own)
-    confidence = as_confidence(run, pairs, own + _sum(rivalry(pairs, own), RIVALRY, pairs))
+    confidence = as_confidence(run, pairs, own + _weighted_sum(rivalry(pairs, own), RIVALRY, pairs))
     scores = {"evidence": sigmoid(own), CONFIDENCE: confidence}
     return pairs.scored(**{name: np.where(chosen, score, pairs[name]) for name, score in scores.items()})
 
 
 def features(run: Run, pairs: Pairs) -> dict[str, Floats]:
-    """What `WEIGHTS` weighs. A score that a pair does not have counts as 0."""
+    """The value of each feature that `WEIGHTS` names, for each pair. A score that a pair lacks counts as 0."""
 
     def score(name: str, neutral: float) -> Floats:
         return np.nan_to_num(pairs.scores.get(name, np.full(len(pairs), neutral)) - neutral)
@@ -96,20 +110,16 @@ def features(run: Run, pairs: Pairs) -> dict[str, Floats]:
     exact = 1.0 * (pairs["shared_labels"] > 0)
     foreign = (1 - exact) * _in_two_languages(run, pairs)
     groups = {"inexact": 1 - exact - foreign, "foreign": foreign}
-    alike = {name: score(name, _SIMILAR) for name in ("similarity", "meaning", "placed_meaning")}
+    alike = {name: score(name, _NEUTRAL_SIMILARITY) for name in ("similarity", "meaning", "placed_meaning")}
     # The more there is to choose from, the more often something is close by chance.
-    size = np.log(np.clip(max(len(run.task.source), len(run.task.target)), *_SIZES) / _SIZES[0])
-    is_property = run.task.entities.is_property[pairs.source]
+    size = np.log(np.clip(max(len(run.task.source), len(run.task.target)), *_RANGE_OF_SIZES) / _RANGE_OF_SIZES[0])
+    entities, is_property = run.task.entities, run.task.entities.is_property[pairs.source]
     # The classes that properties are about are an ontology's core, which others of its field have too.
-    about = [
-        c
-        for e, own in run.task.entities.signatures.items()
-        if run.task.entities.kinds[e] != Kind.INDIVIDUAL
-        for c in own.domain + own.range
-    ]
-    uses = np.bincount(np.array(about, np.int64), minlength=len(run.task.entities))
-    # Where an entity does not say, names that are the same get the benefit of the doubt.
-    ends = (np.where(np.isnan(end), 0.5 + exact / 2, end) for end in _signature(pairs))
+    about = (own.domain + own.range for e, own in entities.signatures.items() if entities.kinds[e] != Kind.INDIVIDUAL)
+    uses = np.bincount(np.array([each for classes in about for each in classes], np.int64), minlength=len(entities))
+    # A missing domain or range counts as agreeing if the pair shares a label, and otherwise as neutral.
+    declared = (pairs.scores.get(name, np.nan) for name in ("domain", "range"))
+    ends = (np.where(np.isnan(end), 0.5 + exact / 2, end) for end in declared)
     return {
         "exact": exact,
         **groups,
@@ -129,27 +139,25 @@ def features(run: Run, pairs: Pairs) -> dict[str, Floats]:
 
 
 def rivalry(pairs: Pairs, own: Floats) -> dict[str, Floats]:
-    """What `RIVALRY` weighs."""
-    stronger, weaker = pairs.rivals(own, NO_RIVAL)
+    """The value of each feature that `RIVALRY` names, given each pair's own log-odds."""
+    stronger, weaker = pairs.rivals(own, LOG_ODDS_OF_NO_RIVAL)
     return {"behind": -np.logaddexp(0, stronger - own), "both_taken": -np.logaddexp(0, weaker)}
 
 
-def _sum(values: Mapping[str, Floats], weights: Mapping[str, Weight], pairs: Pairs) -> Floats:
+def _weighted_sum(values: Mapping[str, Floats], weights: Mapping[str, Weight], pairs: Pairs) -> Floats:
     total: Floats = np.sum([weights[name]["meaning" in pairs.scores] * value for name, value in values.items()], axis=0)
     return total
 
 
-def _signature(pairs: Pairs) -> list[Floats]:
-    return [pairs.scores.get(name, np.full(len(pairs), np.nan)) for name in ("domain", "range")]
-
-
 def _for_individuals(run: Run, pairs: Pairs) -> Floats:
-    other_type = pairs.scores.get("type", np.ones(len(pairs))) < 0.2
-    penalty = _INEXACT_INDIVIDUAL * (pairs["shared_labels"] == 0) + _OTHER_TYPE * other_type
+    """The log-odds against pairs of individuals that share no label, or whose types do not agree."""
+    other_type = pairs.scores.get("type", np.ones(len(pairs))) < _LEAST_AGREEMENT_OF_TYPES
+    penalty = _INEXACT_INDIVIDUAL_WEIGHT * (pairs["shared_labels"] == 0) + _OTHER_TYPE_WEIGHT * other_type
     return np.where(run.task.entities.kinds[pairs.source] == Kind.INDIVIDUAL, penalty, 0)
 
 
 def _in_two_languages(run: Run, pairs: Pairs) -> Mask:
+    """Whether each pair's closest labels are in different languages. An untagged label counts as English."""
     if not run.text.languages.are_mixed:
         return np.zeros(len(pairs), bool)
     language = np.array([language_of(label.language) or ENGLISH for label in run.text.lexicon.labels.written])
@@ -160,10 +168,10 @@ def _in_two_languages(run: Run, pairs: Pairs) -> Mask:
 
 def _inverse(run: Run, pairs: Pairs) -> dict[str, Floats]:
     """The veto for properties with the same words that run opposite ways: "has part" and "part of"."""
-    roles = np.flatnonzero(run.task.entities.is_property[pairs.source])
-    labels, closest = run.text.lexicon.labels, run.encoder.compare(pairs.source[roles], pairs.target[roles])
+    properties = np.flatnonzero(run.task.entities.is_property[pairs.source])
+    labels, closest = run.text.lexicon.labels, run.encoder.compare(pairs.source[properties], pairs.target[properties])
     veto = np.full(len(pairs), np.nan)
-    for place, *rows in zip(roles, closest.left, closest.right, strict=True):
+    for place, *rows in zip(properties, closest.left, closest.right, strict=True):
         one, other = ({*labels.texts[labels.text[row]].split(), "by"} for row in rows)
         veto[place] = one == other and len({is_backwards(labels.written[row].text) for row in rows}) > 1
-    return {"inverse": veto} if len(roles) else {}
+    return {"inverse": veto} if len(properties) else {}

@@ -8,12 +8,13 @@ from matcher.run.state import Run
 from matcher.runtime.arrays import Floats
 from matcher.settings import Settings
 
-# When nothing is likely, the best expected F1 would come from keeping unlikely pairs.
-_LEAST = 0.4
+# Without this floor, a match in which nothing is likely would keep unlikely pairs, as that gives the best expected F1.
+_LEAST_THRESHOLD = 0.4
 
 
 @stage("threshold", Role.SELECT, needs=[CONFIDENCE])
 def threshold(run: Run, pairs: Pairs) -> Pairs:
+    """Keep the pairs whose confidence reaches the threshold, unless the user has ruled them out."""
     ruled_out = run.task.known.rules_out(pairs)
     return pairs.where((pairs[CONFIDENCE] >= chosen_threshold(run.settings, pairs[CONFIDENCE])) & ~ruled_out)
 
@@ -24,7 +25,10 @@ def chosen_threshold(settings: Settings, confidence: Floats) -> float:
 
 
 def best_threshold(probability: Floats) -> float:
-    """A pair raises the expected F1 exactly when its probability is more than half of that F1."""
+    """The threshold with the best expected F1.
+
+    A pair raises the expected F1 exactly when its probability is more than half of that F1.
+    """
     ranked = np.sort(probability)[::-1]
     expected_f1 = 2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + ranked.sum())
-    return max(_LEAST, float(expected_f1.max(initial=0)) / 2)
+    return max(_LEAST_THRESHOLD, float(expected_f1.max(initial=0)) / 2)

@@ -1,4 +1,4 @@
-"""BERT, fine-tuned on the inputs, gives its opinion of the doubtful pairs."""
+"""Scoring the doubtful pairs with BERT, fine-tuned on the inputs as a cross-encoder."""
 
 import numpy as np
 
@@ -9,26 +9,32 @@ from matcher.run.stage import stage
 from matcher.run.state import Model, Run
 from matcher.runtime.arrays import pair_keys, sigmoid, split_keys
 
-_LEAST, _MOST, _IN_THE_BALANCE = 0.03, 0.95, 0.42
+_LEAST_CONFIDENCE_TO_JUDGE = 0.03
+_MOST_CONFIDENCE_TO_JUDGE = 0.95
+# If there are too many doubtful pairs, those nearest to this confidence are judged.
+_CONFIDENCE_JUDGED_FIRST = 0.42
+_NEEDED_SCORES = ("similarity", "shared_labels", CONFIDENCE)
 
 
-@stage("bert-judge", needs=["shared_labels", CONFIDENCE], gives=["bert"], models=[Model.ENCODER, Model.TUNED_BERT])
+@stage("bert-judge", needs=_NEEDED_SCORES, gives=["bert"], models=[Model.ENCODER, Model.TUNED_BERT])
 def bert_judge(run: Run, pairs: Pairs) -> Pairs:
-    """The score `bert`, from a pair's closest labels and from its names, wherever those differ."""
+    """Fine-tune BERT, and give `bert`: the probability that a pair's labels are synonyms.
+
+    It comes from the mean log-odds of the closest two labels and of the closest two preferred labels. Only doubtful
+    pairs that share no label are judged, and the others get NaN.
+    """
     bert, texts = run.bert, [lower_case(label.text) for label in run.text.lexicon.labels.written]
     if not run.has_few_examples:
         _fine_tune(run, pairs, texts)
-    confidence = pairs[CONFIDENCE]
-    # With nothing to train on, BERT has no opinion.
-    doubtful = np.flatnonzero(
-        (confidence > _LEAST) & (confidence < _MOST) & (pairs["shared_labels"] == 0) & bert.knows_synonyms
-    )
-    doubtful = doubtful[np.argsort(np.abs(confidence[doubtful] - _IN_THE_BALANCE), kind="stable")]
-    judge = run.settings.judge
+    confidence, judge = pairs[CONFIDENCE], run.settings.judge
+    is_doubtful = (confidence > _LEAST_CONFIDENCE_TO_JUDGE) & (confidence < _MOST_CONFIDENCE_TO_JUDGE)
+    # A BERT that was never trained on synonyms judges nothing.
+    doubtful = np.flatnonzero(is_doubtful & (pairs["shared_labels"] == 0) & bert.knows_synonyms)
+    doubtful = doubtful[np.argsort(np.abs(confidence[doubtful] - _CONFIDENCE_JUDGED_FIRST), kind="stable")]
     doubtful = doubtful[: judge.gpu_max_pairs if bert.is_on_gpu else judge.max_pairs]
     closest = run.encoder.compare(pairs.source[doubtful], pairs.target[doubtful])
-    questions = [pair_keys(closest.left, closest.right), pair_keys(closest.left_name, closest.right_name)]
-    distinct, which = np.unique(np.concatenate(questions), return_inverse=True)
+    label_pairs = [pair_keys(closest.left, closest.right), pair_keys(closest.left_name, closest.right_name)]
+    distinct, which = np.unique(np.concatenate(label_pairs), return_inverse=True)
     score = np.full(len(pairs), np.nan)
     score[doubtful] = sigmoid(bert.judge(texts, *split_keys(distinct), run.progress)[which].reshape(2, -1).mean(axis=0))
     if run.has_few_examples and run.keeps_model:  # Only now, so that saving the model changes no score.

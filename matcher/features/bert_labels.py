@@ -1,4 +1,4 @@
-"""Where the inputs have too little to learn from, what the pretrained model knows of whole labels takes its place."""
+"""Comparing whole labels by a pretrained model's embeddings, where the inputs have too little to train on."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,31 +10,29 @@ from matcher.run.stage import Role, stage
 from matcher.run.state import Model, Run
 from matcher.runtime.arrays import Floats, Ints, best_in_runs, incidence, row_dots, unit, unit_sums
 
-# These keep a handful of labels from being pushed apart merely because they are all there is.
-_IMAGINED_LABELS, _RIDGE = 20, 3.0
-_LEAST_COSINE, _PARENTS = 0.25, 0.5
+# These two weaken the centring and the whitening of a few labels, which would otherwise push them all apart.
+_PSEUDO_COUNT_OF_LABELS = 20
+_WHITENING_RIDGE = 3.0
+_LEAST_COSINE_OF_A_CANDIDATE = 0.25
+_WEIGHT_OF_PARENTS = 0.5
 
 
-@stage(
-    "bert-labels",
-    Role.PROPOSE,
-    needs=["similarity"],
-    gives=["similarity", "meaning", "placed_meaning"],
-    models=[Model.ENCODER, Model.EMBEDDER],
-)
+@stage("bert-labels", Role.PROPOSE, needs=["similarity"], gives=["similarity"], models=[Model.ENCODER, Model.EMBEDDER])
 def bert_labels(run: Run, pairs: Pairs) -> Pairs:
-    """Candidates by meaning, and two scores.
+    """For the entities that get fixed weights, add the nearest by embedding as candidates, with their `similarity`.
 
-    `meaning` is the cosine of the closest two labels, and `placed_meaning` the same with the parents mixed in.
+    Their pairs also get `meaning`, the cosine of the closest two labels, and `placed_meaning`, the same with the
+    parents mixed in. Later stages cannot count on these two: they are absent if there are no such entities, or if the
+    model is too weak.
     """
-    classes, labels, inputs = run.task.entities, run.text.lexicon.labels, np.arange(run.task.sides[1].stop)
+    ontology, labels, inputs = run.task.entities, run.text.lexicon.labels, np.arange(run.task.sides[1].stop)
     entities = inputs[run.needs_fixed_weights[inputs] & (labels.count[inputs] > 0)]
     is_searched = run.text.languages.are_beyond_english or labels.count[entities].sum() <= run.settings.judge.max_labels
-    if not is_searched:  # Words find most candidates in one language, so only their labels are worth the time.
+    if not is_searched:  # In one language the encoder has found most candidates, so embed only their labels.
         entities = np.intersect1d(entities, np.concatenate([pairs.source, pairs.target]))
     if not len(entities) or not run.trusts_embedder:
         return pairs
-    parents = classes.graph(classes.is_a, classes.part_of)
+    parents = ontology.graph(ontology.is_a, ontology.part_of)
     # Only these get a vector, and are numbered among themselves: they may be a few properties among many classes.
     needed = np.union1d(entities, parents[entities].indices)
     rows = np.flatnonzero(np.isin(labels.owner, needed))
@@ -49,24 +47,23 @@ def bert_labels(run: Run, pairs: Pairs) -> Pairs:
     # A model is not told the language, and reads German "Gift" as English. So English is preferred where both have it.
     english = np.array([language_of(labels.written[row].language) in (ENGLISH, UNKNOWN) for row in rows.tolist()])
     best = best_in_runs(pair, cosine + 2 * (english[left] & english[right]))
-    in_place = (_PARENTS * unit_sums(parents[needed][:, needed], whole))[owner]
+    in_place = (_WEIGHT_OF_PARENTS * unit_sums(parents[needed][:, needed], whole))[owner]
     in_place += vectors[text]
     meaning[scored], placed[scored] = cosine[best], row_dots(unit(in_place, in_place), left[best], right[best])
     return pairs.scored(meaning=meaning, placed_meaning=placed)
 
 
 def _nearest(run: Run, entities: Ints, needed: Ints, vectors: Floats) -> Pairs:
-    """Among the entities, given a vector for each of those `needed`."""
+    """Each entity's nearest neighbours on the other side. `vectors` has a row for each entity in `needed`."""
     source, target = np.split(np.searchsorted(needed, entities), [np.searchsorted(entities, len(run.task.source))])
     if len(source) * len(target) <= run.settings.encoder.max_exact_pairs:
-        search = exact_search(vectors, _LEAST_COSINE)
+        search = exact_search(vectors, _LEAST_COSINE_OF_A_CANDIDATE)
     else:
         from matcher.encoder.shortlist import search_by_landmarks  # Small matches are spared the import.
 
-        search = search_by_landmarks(vectors, _LEAST_COSINE, run.rng(), run.progress)
-    found = nearest_of_a_kind(
-        search, run.task.entities.kinds[needed], source, target, run.settings.prediction.candidates
-    )
+        search = search_by_landmarks(vectors, _LEAST_COSINE_OF_A_CANDIDATE, run.rng(), run.progress)
+    kinds = run.task.entities.kinds[needed]
+    found = nearest_of_a_kind(search, kinds, source, target, run.settings.prediction.candidates)
     return Pairs(needed[found.source], needed[found.target])
 
 
@@ -81,16 +78,22 @@ def _embedded(run: Run, rows: Ints) -> tuple[Floats, Ints]:
 
 
 def _as_prose(label: str) -> str:
-    """Case stays: the multilingual model knows "Fahrrad", but not "fahrrad"."""
+    """The label with spaces for underscores, and not in all capitals.
+
+    It is not lower-cased, because the multilingual model knows "Fahrrad" but not "fahrrad".
+    """
     text = " ".join(label.replace("_", " ").split())
     return text.capitalize() if text.isupper() else text
 
 
 def _whitened(vectors: Floats, languages: NDArray[np.str_]) -> Floats:
-    """Play down what many labels have in common, which is their language and their field, so that the rest shows."""
+    """The vectors centred for each language and then whitened.
+
+    That weakens what many labels have in common, their language and their field, so that their differences show.
+    """
     for language in np.unique(languages):
         own = languages == language
-        vectors[own] -= vectors[own].sum(axis=0) / (own.sum() + _IMAGINED_LABELS)
+        vectors[own] -= vectors[own].sum(axis=0) / (own.sum() + _PSEUDO_COUNT_OF_LABELS)
     variance, directions = np.linalg.eigh(vectors.T @ vectors)
-    ridge = _RIDGE * max(1, len(vectors) / vectors.shape[1])
+    ridge = _WHITENING_RIDGE * max(1, len(vectors) / vectors.shape[1])
     return unit(vectors @ (directions / np.sqrt(variance + ridge)))

@@ -9,57 +9,77 @@ from matcher.pairs import Pairs
 from matcher.runtime.arrays import Floats, Ints, Sparse, at, entries, expand, lengths, row_dots, unit
 from matcher.text.lexicon import Lexicon
 
-# Two words with this cosine explain each other in full. A shared beginning counts for nearly as much.
-_SAME_MEANING, _SAME_BEGINNING, _BEGINNING = 0.7, 0.6, 4
-# Of labels that differ in more words than this, the rest are not compared each with each.
-_MOST_WORDS = 12
+# Two words with this cosine explain each other in full.
+_COSINE_OF_SYNONYMS = 0.7
+# Two words that begin alike count as having at least this cosine.
+_COSINE_OF_ONE_PREFIX = 0.6
+_LETTERS_IN_A_PREFIX = 4
+# Words are compared each with each, so only this many of a label's differing words take part.
+_MOST_WORDS_COMPARED = 12
 
 
 class Differences(NamedTuple):
+    """For some pairs of labels, the words that only one of the two has."""
+
     left: Sparse
-    """Pairs by words: those that only the left label has."""
+    """A matrix of pairs by words, with 1 where only the left label has the word."""
     right: Sparse
     swaps: tuple[Ints, Ints]
     """Each word of `left` with each of `right` in the same pair, as places in the two matrices' `indices`."""
 
     @classmethod
     def between(cls, lexicon: Lexicon, left_bags: Ints, right_bags: Ints) -> "Differences":
+        """The differences between these pairs of the lexicon's bags of words."""
         change = lexicon.bag_words[left_bags] - lexicon.bag_words[right_bags]
         return cls.of(change > 0, change < 0)
 
     @classmethod
     def of(cls, left: Sparse, right: Sparse) -> "Differences":
+        """The differences, given the words that only the left labels have and those that only the right ones have."""
         left, right = left.astype(np.float32), right.astype(np.float32)
-        height, width = (np.minimum(np.diff(side.indptr), _MOST_WORDS) for side in (left, right))
-        pair, place = expand(height * width)
-        row, column = np.divmod(place, width[pair])
-        return cls(left, right, (left.indptr[pair] + row, right.indptr[pair] + column))
+        height, width = (np.minimum(np.diff(side.indptr), _MOST_WORDS_COMPARED) for side in (left, right))
+        return cls(left, right, cross_product(left.indptr, height, right.indptr, width)[1:])
 
     @property
     def swapped_words(self) -> tuple[Ints, Ints]:
+        """The left word and the right word of each of the `swaps`."""
         return self.left.indices[self.swaps[0]], self.right.indices[self.swaps[1]]
 
 
+def cross_product(left_start: Ints, left_count: Ints, right_start: Ints, right_count: Ints) -> tuple[Ints, Ints, Ints]:
+    """For pairs of index ranges, each left index with each right one: which pair, the left index and the right."""
+    pair, place = expand(left_count * right_count)
+    row, column = np.divmod(place, right_count[pair])
+    return pair, left_start[pair] + row, right_start[pair] + column
+
+
 def unexplained_words(encoder: Encoder, differences: Differences, pairs: Pairs) -> Floats:
-    """For each side, the weight of its words with no counterpart in the other label, nor in the other class's."""
+    """The summed weight of each pair's unexplained words, in one row for the left label and one for the right.
+
+    A word is explained if any label of the other entity has it, or as far as the other label has a similar word.
+    """
     lexicon, words = encoder.lexicon, encoder.words
     one, other = differences.swapped_words
-    beginning = np.array(lexicon.words, f"U{_BEGINNING}")
-    likeness = np.maximum(row_dots(unit(words.values), one, other), row_dots(words.start, one, other))
-    likeness = np.maximum(likeness, _SAME_BEGINNING * ((beginning[one] == beginning[other]) & ~lexicon.is_ordinal[one]))
+    prefix = np.array(lexicon.words, f"U{_LETTERS_IN_A_PREFIX}")
+    cosine = np.maximum(row_dots(unit(words.values), one, other), row_dots(words.start, one, other))
+    cosine = np.maximum(cosine, _COSINE_OF_ONE_PREFIX * ((prefix[one] == prefix[other]) & ~lexicon.is_ordinal[one]))
     weight = lengths(words.values)
     weight *= len(weight) / max(weight.sum(), 1e-9)
     totals = []
     for side, places, opposite in zip(differences[:2], differences.swaps, (pairs.target, pairs.source), strict=True):
         pair, word = entries(side)
         explained = at(lexicon.class_words, opposite[pair], word)
-        np.maximum.at(explained, places, np.minimum(likeness / _SAME_MEANING, 1))
+        np.maximum.at(explained, places, np.minimum(cosine / _COSINE_OF_SYNONYMS, 1))
         totals.append(np.bincount(pair, (1 - explained) * weight[word], len(pairs)))
     return np.array(totals, np.float64)
 
 
 def edit_odds(odds: Sparse, differences: Differences) -> Floats:
-    """For the least harmless of a pair's differences: the log-odds, if above 0, that it keeps the meaning."""
+    """The log-odds that a pair's differences keep the meaning, or 0 if they are not known to.
+
+    `odds` has them for swapping two words and, in its last column, for dropping one. Each differing word takes its
+    likeliest edit, and the pair takes the lowest value of its words.
+    """
     least = np.full(differences.left.shape[0], np.inf)
     by_swap = at(odds, *differences.swapped_words)
     for side, places in zip(differences[:2], differences.swaps, strict=True):

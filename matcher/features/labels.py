@@ -3,7 +3,7 @@
 import numpy as np
 
 from matcher.features.differences import Differences, edit_odds, unexplained_words
-from matcher.features.vetoes import SAME, VETOES, vetoes
+from matcher.features.vetoes import COSINE_OF_THE_SAME_STEMS, VETOES, vetoes
 from matcher.ontology import LabelKind
 from matcher.pairs import Pairs
 from matcher.run.stage import stage
@@ -21,12 +21,20 @@ _EVIDENCE = {
     "known_edit": Evidence(1),
     "winning_edit": Evidence(1, -1),
 }
-_TIE = 0.02
-_DECISION_VOTES = 20
+# A pair that is this close to its best rival in similarity has not lost to it.
+_WIDEST_TIE = 0.02
+# A pair that the user decided counts as this many wins or losses.
+_VOTES_OF_A_DECISION = 20
+_PSEUDO_COUNT_OF_WINS = 0.3
 
 
 @stage("labels", needs=["similarity"], gives=["sole_name", *VETOES], evidence=_EVIDENCE, models=[Model.ENCODER])
 def label_evidence(run: Run, pairs: Pairs) -> Pairs:
+    """Compare each pair's labels. Gives the scores in `_EVIDENCE`, `sole_name` and the `VETOES`.
+
+    It adds `replaced_word` if the inputs have few examples, and `decided_edit` if the user has refused any pair.
+    docs/method.md defines each score.
+    """
     encoder, lexicon = run.encoder, run.text.lexicon
     closest = encoder.compare(pairs.source, pairs.target)
     left, right = lexicon.bag[closest.left], lexicon.bag[closest.right]
@@ -40,9 +48,9 @@ def label_evidence(run: Run, pairs: Pairs) -> Pairs:
     sole_name = (left == right) & (owners[left] == 2) & (kinds <= LabelKind.PREFERRED + LabelKind.EXACT)
     return pairs.scored(
         **vetoes(run, pairs, closest, differences, shared > 0),
-        same_name=(closest.name_cosine > SAME).astype(np.float64),
+        same_name=(closest.name_cosine > COSINE_OF_THE_SAME_STEMS).astype(np.float64),
         name_cosine=closest.name_cosine,
-        # The last hundredths of a cosine say the most.
+        # The logarithm stretches the cosines near 1, where small differences matter most.
         class_closeness=-np.log(1.02 - np.minimum(closest.class_cosine, 1)),
         shared_labels=np.log1p(shared),
         sole_name=sole_name.astype(np.float64),
@@ -58,22 +66,22 @@ def label_evidence(run: Run, pairs: Pairs) -> Pairs:
 
 
 def _winning_edit(run: Run, pairs: Pairs, edit: Ints) -> Floats:
-    """The log-odds that other pairs with just this difference are their classes' first choice.
+    """The log-odds that other pairs with the same difference in words are their entities' first choice.
 
     Where one ontology writes "X structure" for the other's "X", such pairs seldom meet a better one.
     Pairs that differ by "left" nearly always do.
     """
     similarity, accepted, refused = pairs["similarity"], run.task.known.accepts(pairs), run.task.known.rules_out(pairs)
     rival = pairs.rivals(similarity, 0)[0]
-    wins = np.where(accepted, _DECISION_VOTES, (similarity >= rival) & ~refused)
-    loses = np.where(refused, _DECISION_VOTES, (similarity < rival - _TIE) & ~accepted)
+    wins = np.where(accepted, _VOTES_OF_A_DECISION, (similarity >= rival) & ~refused)
+    loses = np.where(refused, _VOTES_OF_A_DECISION, (similarity < rival - _WIDEST_TIE) & ~accepted)
     kind = np.unique(edit, return_inverse=True)[1]
-    odds = (np.bincount(kind, wins)[kind] - wins + 0.3) / (np.bincount(kind, loses)[kind] - loses + 1)
+    odds = (np.bincount(kind, wins)[kind] - wins + _PSEUDO_COUNT_OF_WINS) / (np.bincount(kind, loses)[kind] - loses + 1)
     return np.where(edit == 0, 0, np.log(odds))
 
 
 def _decided_edit(run: Run, pairs: Pairs, edit: Ints) -> dict[str, Floats]:
-    """How much more or less than usual the user accepted other pairs with just this difference."""
+    """The score `decided_edit`: how much more than usual the user accepted other pairs with the same difference."""
     if not len(run.task.known.refused):
         return {}
     verdict = 1.0 * run.task.known.accepts(pairs) - run.task.known.rules_out(pairs)

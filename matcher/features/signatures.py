@@ -1,32 +1,34 @@
-"""Evidence from the mapped classes for other entities: do their domains, ranges or types correspond?"""
+"""Evidence for properties and individuals: whether their domains, ranges or types are mapped to each other."""
 
 import numpy as np
 
+from matcher.features.differences import cross_product
 from matcher.ontology.model import Kind, Signature
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.run.state import Run
-from matcher.runtime.arrays import Floats, Sparse, at, binary, expand, incidence
+from matcher.runtime.arrays import Floats, Sparse, at, binary, incidence
 
-# What it counts for that one class is mapped to an ancestor of the other, and how far up that is looked for.
-_ONE_ABOVE, _LEVELS = 0.5, 4
+# The agreement of two classes if one is mapped to an ancestor of the other.
+_ANCESTOR_AGREEMENT = 0.5
+_LEVELS_OF_ANCESTORS = 4
+_LEAST_CONFIDENCE_OF_A_MAPPING = 0.1
 
 
 def signature_agreement(run: Run, pairs: Pairs) -> dict[str, Floats]:
     """The scores `domain` and `range` for properties and `type` for individuals, from 0 to 1.
 
-    They are NaN where either entity does not say.
+    They are NaN where either entity has none declared.
     """
-    classes = run.task.entities
-    mapping = _mapping(run, pairs)
-    above = parents = classes.graph(classes.is_a)
-    for _ in range(_LEVELS - 1):
+    entities, mapping = run.task.entities, _mapping(run, pairs)
+    above = parents = entities.graph(entities.is_a)
+    for _ in range(_LEVELS_OF_ANCESTORS - 1):
         above = binary(above + above @ parents)
-    agreement = mapping.maximum(_ONE_ABOVE * (above @ mapping).maximum(mapping @ above.T).minimum(1)).tocsr()
-    scores = {name: _best(_ends(run, end), agreement, pairs) for end, name in enumerate(("domain", "range"))}
-    datatypes = np.array([classes.signatures.get(each, Signature()).datatype for each in range(len(classes))])
+    agreement = mapping.maximum(_ANCESTOR_AGREEMENT * (above @ mapping).maximum(mapping @ above.T).minimum(1)).tocsr()
+    scores = {name: _best_agreement(_ends(run, i), agreement, pairs) for i, name in enumerate(("domain", "range"))}
+    datatypes = np.array([entities.signatures.get(each, Signature()).datatype for each in range(len(entities))])
     left, right = datatypes[pairs.source], datatypes[pairs.target]
     scores["range"] = np.where((left != "") & (right != ""), left == right, scores["range"])
-    is_individual = classes.kinds[pairs.source] == Kind.INDIVIDUAL
+    is_individual = entities.kinds[pairs.source] == Kind.INDIVIDUAL
     if is_individual.any():
         scores["type"] = np.where(is_individual, scores["domain"], np.nan)
         scores["domain"][is_individual] = np.nan
@@ -34,9 +36,12 @@ def signature_agreement(run: Run, pairs: Pairs) -> dict[str, Floats]:
 
 
 def _mapping(run: Run, pairs: Pairs) -> Sparse:
-    """Classes that were accepted need no labels, and so may be no candidates."""
+    """A matrix of how far two entities count as mapped: twice the confidence, up to 1.
+
+    Accepted pairs are added, because one whose entities have no labels is not among the candidates.
+    """
     accepted = run.task.known.accepted
-    likely = pairs.where(pairs[CONFIDENCE] > 0.1)
+    likely = pairs.where(pairs[CONFIDENCE] > _LEAST_CONFIDENCE_OF_A_MAPPING)
     likely = likely.including(accepted.source, accepted.target, confidence=np.ones(len(accepted)))
     mapping = incidence(likely.source, likely.target, (len(run.task.entities),) * 2)
     mapping.data = np.minimum(2 * likely[CONFIDENCE], 1)
@@ -44,17 +49,15 @@ def _mapping(run: Run, pairs: Pairs) -> Sparse:
 
 
 def _ends(run: Run, end: int) -> Sparse:
-    """Entities by the classes in their domain (0) or range (1)."""
+    """A matrix with 1 where an entity has a class in its domain (`end` 0) or its range (`end` 1)."""
     rows = [(entity, each) for entity, own in run.task.entities.signatures.items() for each in own[:2][end]]
     return run.task.entities.graph(np.array(rows, np.int64).reshape(-1, 2))
 
 
-def _best(ends: Sparse, agreement: Sparse, pairs: Pairs) -> Floats:
-    count = np.diff(ends.indptr).astype(np.int64)
-    pair, place = expand(count[pairs.source] * count[pairs.target])
-    row, column = np.divmod(place, count[pairs.target][pair])
-    left = ends.indices[ends.indptr[pairs.source][pair] + row]
-    right = ends.indices[ends.indptr[pairs.target][pair] + column]
+def _best_agreement(ends: Sparse, agreement: Sparse, pairs: Pairs) -> Floats:
+    """For each pair, the highest agreement between a class of one entity and a class of the other, or NaN."""
+    start, count = ends.indptr, np.diff(ends.indptr).astype(np.int64)
+    pair, one, other = cross_product(start[pairs.source], count[pairs.source], start[pairs.target], count[pairs.target])
     best = np.full(len(pairs), np.nan)
-    np.fmax.at(best, pair, at(agreement, left, right))
+    np.fmax.at(best, pair, at(agreement, ends.indices[one], ends.indices[other]))
     return best

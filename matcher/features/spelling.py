@@ -1,4 +1,4 @@
-"""Stems hide plurals and the order of words. That is right, unless an ontology tells two classes apart by them."""
+"""The veto for a plural or a word order that stemming hides, but by which an ontology tells two entities apart."""
 
 import numpy as np
 
@@ -10,19 +10,19 @@ from matcher.text.words import words
 
 
 def spelling_clash(run: Run, pairs: Pairs, shares_stems: Mask) -> Mask:
-    """The classes share a label only as stems, and one of them shares a label word for word with a rival.
+    """Whether each pair shares a label only as stems, while a rival pair shares one word for word.
 
-    Many ontologies have two classes for one thing. So the rival must be a parent or child (purine, purines), or else
-    the label a chain of hyphens in another order (Ala-Leu, Leu-Ala).
+    Many ontologies have two classes for one thing, so not every rival counts. It must be a parent or child (purine,
+    purines), or else the label must be a chain of hyphens in another order (Ala-Leu, Leu-Ala).
     """
     rows = np.flatnonzero(shares_stems)
     ends = np.column_stack([pairs.source[rows], pairs.target[rows]])
     rivalled = (np.bincount(ends.ravel())[ends] > 1).any(axis=1)
-    rows, ends, classes = rows[rivalled], ends[rivalled], run.task.entities
+    rows, ends, entities = rows[rivalled], ends[rivalled], run.task.entities
     forms = {each: _forms(run.text.comparable[each]) for each in np.unique(ends).tolist()}
     agree = [bool(a & b) for one, other in ends.tolist() for a, b in zip(forms[one], forms[other], strict=True)]
     is_literal, is_chain = np.array(agree, bool).reshape(-1, 2).T
-    kin, literal = (classes.graph(edges, edges[:, ::-1]) for edges in (classes.is_a, ends[is_literal]))
+    kin, literal = (entities.graph(edges, edges[:, ::-1]) for edges in (entities.is_a, ends[is_literal]))
     kin_is_literal = at(kin @ literal + literal @ kin, ends[:, 0], ends[:, 1]) > 0
     clash = np.zeros(len(pairs), bool)
     clash[rows] = ~is_literal & (kin_is_literal | (is_chain & np.isin(ends, ends[is_literal]).any(axis=1)))
@@ -30,7 +30,10 @@ def spelling_clash(run: Run, pairs: Pairs, shares_stems: Mask) -> Mask:
 
 
 def _forms(labels: tuple[Label, ...]) -> tuple[set[str], set[str]]:
-    """The labels word for word, where order counts only in a chain, and the sorted words of the chains."""
+    """The labels as they are compared word for word, and the sorted words of those that are chains.
+
+    A chain is a label with no space or underscore, such as Ala-Leu. Only in a chain does word order count.
+    """
     literal, chains = set[str](), set[str]()
     for label in labels:
         own = words(label.text)

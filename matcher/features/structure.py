@@ -15,48 +15,49 @@ _EVIDENCE = {
     "level_clash": Evidence(-1),
     "leaf_clash": Evidence(-1),
 }
-_SURE = 0.95
+# Anchors that are this similar show how well the hierarchies usually agree around a true mapping.
+_LEAST_SIMILARITY_OF_A_TYPICAL_PAIR = 0.95
 
 
 @stage("structure", needs=["similarity"], evidence=_EVIDENCE, models=[Model.ENCODER])
 def structure(run: Run, pairs: Pairs) -> Pairs:
-    """Is-a and part-of count alike, because one ontology often says with one what another says with the other."""
-    classes, sure = run.task.entities, anchors(run.task.known, pairs)
-    mapping = classes.graph(np.column_stack([sure.source, sure.target]), np.column_stack([sure.target, sure.source]))
+    """Compare each pair's places in the hierarchies. Gives the scores in `_EVIDENCE`, which docs/method.md defines.
+
+    Is-a and part-of count alike, because one ontology often says with one what another says with the other.
+    """
+    entities, sure = run.task.entities, anchors(run.task.known, pairs)
+    mapping = entities.graph(np.column_stack([sure.source, sure.target]), np.column_stack([sure.target, sure.source]))
     mapped = (np.diff(mapping.indptr) > 0).astype(np.float32)
-    parents = classes.graph(classes.is_a, classes.part_of)
+    parents = entities.graph(entities.is_a, entities.part_of)
     two_up = binary(parents + parents @ parents)
     three_up, children = binary(two_up + two_up @ parents), parents.T.tocsr()
     ends = ((pairs.source, pairs.target), (pairs.target, pairs.source))
-    typical = pairs.among(sure) & (pairs["similarity"] > _SURE)
+    typical = pairs.among(sure) & (pairs["similarity"] > _LEAST_SIMILARITY_OF_A_TYPICAL_PAIR)
 
-    # Both are asked upwards, since a class has few ancestors but may have very many descendants.
+    # `ancestors` and `children` both search upwards: a class has few ancestors, but may have very many descendants.
     ancestors_image, parents_image = binary(two_up @ mapping), binary(parents @ mapping)
-    ancestors = np.add(
-        *(np.minimum(sparse_dots(ancestors_image, x, y, three_up), (two_up @ mapped)[x]) for x, y in ends)
-    )
+    ancestors = sum(np.minimum(sparse_dots(ancestors_image, x, y, three_up), (two_up @ mapped)[x]) for x, y in ends)
     below = (children @ binary(mapping @ two_up)).tocsr()
     agreeing = sum(at(below, x, y) for x, y in ends)
     could_agree = sum((children @ mapped)[x] for x, _ in ends)
 
-    is_leaf = np.bincount(classes.is_a[:, 1], minlength=len(classes)) == 0
+    is_leaf = np.bincount(entities.is_a[:, 1], minlength=len(entities)) == 0
     context = unit_sums(binary(two_up + children), run.encoder.classes)
     has_context = lengths(context) > 0
-    context_cosine = row_dots(context, pairs.source, pairs.target)
     in_context = has_context[pairs.source] & has_context[pairs.target]
     return pairs.scored(
         ancestors=np.log1p(ancestors),
-        children=_surprise(np.asarray(agreeing), np.asarray(could_agree), typical),
-        context=np.where(in_context, context_cosine, np.nan),
+        children=_excess_agreement(np.asarray(agreeing), np.asarray(could_agree), typical),
+        context=np.where(in_context, row_dots(context, pairs.source, pairs.target), np.nan),
         # One class is mapped to the other's parent, so the two lie on different levels.
         level_clash=np.minimum(sum(at(parents_image, x, y) for x, y in ends), 1.0),
         leaf_clash=(is_leaf[pairs.source] != is_leaf[pairs.target]).astype(np.float64),
     )
 
 
-def _surprise(agreeing: Floats, total: Floats, typical: Mask) -> Floats:
+def _excess_agreement(agreeing: Floats, total: Floats, typical: Mask) -> Floats:
     """The share that agrees, less the share that is usual for sure mappings between these two ontologies."""
     sample = typical & (total > 0)
     usual = ((agreeing[sample] / total[sample]).sum() + 0.5) / (sample.sum() + 1)
-    surprise: Floats = (agreeing + usual / 2) / (total + 0.5) - usual
-    return surprise
+    excess: Floats = (agreeing + usual / 2) / (total + 0.5) - usual
+    return excess

@@ -11,17 +11,20 @@ from matcher.pairs import CONFIDENCE, Pairs
 
 XREF = "xref"
 # An identifier that joins more pairs, such as a paper's or a broad code, says nothing of any one of them.
-_MOST_PAIRS = 16
+_MOST_PAIRS_FOR_AN_IDENTIFIER = 16
 
 
 def cross_referenced(source: Ontology, target: Ontology) -> Pairs:
-    """Each pair's confidence is 1/n for an identifier that joins n pairs, and the best identifier counts."""
+    """The pairs in which one entity cites the other, or both cite the same identifier.
+
+    An identifier that joins n pairs gives each the confidence 1/n. A pair with several keeps the highest.
+    """
     best: dict[tuple[int, int], float] = {}
     if any(source.cross_references) or any(target.cross_references):
         (left_own, left_cited), (right_own, right_cited) = _holders(source, 0), _holders(target, len(source))
         for left, right in ((left_cited, right_own), (left_own, right_cited), (left_cited, right_cited)):
             for key in left.keys() & right.keys():
-                if (count := len(left[key]) * len(right[key])) <= _MOST_PAIRS:
+                if (count := len(left[key]) * len(right[key])) <= _MOST_PAIRS_FOR_AN_IDENTIFIER:
                     for pair in product(left[key], right[key]):
                         best[pair] = max(best.get(pair, 0), 1 / count)
     ends = np.array(list(best), np.int64).reshape(-1, 2)
