@@ -6,7 +6,7 @@ import numpy as np
 
 from matcher.encoder.model import Encoder
 from matcher.pairs import Pairs
-from matcher.runtime.arrays import Floats, Ints, Sparse, at, entries, expand, lengths, row_dots, unit
+from matcher.runtime.arrays import Floats, Ints, Sparse, at, cross_product, entries, lengths, row_dots, unit
 from matcher.text.lexicon import Lexicon
 
 # Two words with this cosine explain each other in full.
@@ -44,13 +44,6 @@ class Differences(NamedTuple):
     def swapped_words(self) -> tuple[Ints, Ints]:
         """The left word and the right word of each of the `swaps`."""
         return self.left.indices[self.swaps[0]], self.right.indices[self.swaps[1]]
-
-
-def cross_product(left_start: Ints, left_count: Ints, right_start: Ints, right_count: Ints) -> tuple[Ints, Ints, Ints]:
-    """For pairs of index ranges, each left index with each right one: which pair, the left index and the right."""
-    pair, place = expand(left_count * right_count)
-    row, column = np.divmod(place, right_count[pair])
-    return pair, left_start[pair] + row, right_start[pair] + column
 
 
 def unexplained_words(encoder: Encoder, differences: Differences, pairs: Pairs) -> Floats:

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from matcher.features.differences import cross_product
 from matcher.ontology.model import Kind, Signature
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.run.state import Run
-from matcher.runtime.arrays import Floats, Sparse, at, binary, incidence
+from matcher.runtime.arrays import Floats, Sparse, at, binary, cross_product, incidence
 
 # The agreement of two classes if one is mapped to an ancestor of the other.
 _ANCESTOR_AGREEMENT = 0.5

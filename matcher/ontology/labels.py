@@ -8,7 +8,7 @@ import numpy as np
 
 from matcher.ontology.languages import UNKNOWN, language_of
 from matcher.ontology.model import Label, LabelKind
-from matcher.runtime.arrays import Ints, Mask, Sparse, expand, incidence, runs
+from matcher.runtime.arrays import Ints, Mask, Sparse, cross_product, incidence, runs
 
 
 def lower_case(text: str) -> str:
@@ -53,9 +53,7 @@ class LabelTable:
 
         Where two entities have labels in one language, only those are paired: German "Gift" is no English "gift".
         """
-        pair, place = expand(self.count[left] * self.count[right])
-        row, column = np.divmod(place, self.count[right][pair])
-        row, column = self.start[left][pair] + row, self.start[right][pair] + column
+        pair, row, column = cross_product(self.start[left], self.count[left], self.start[right], self.count[right])
         if self.languages is None:
             return pair, row, column
         alike = (self.languages[row] & self.languages[column]) != 0

@@ -46,6 +46,13 @@ def expand(counts: Ints) -> tuple[Ints, Ints]:
     return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
 
 
+def cross_product(left_start: Ints, left_count: Ints, right_start: Ints, right_count: Ints) -> tuple[Ints, Ints, Ints]:
+    """For pairs of index ranges, each left index with each right one: which pair, the left index and the right."""
+    pair, place = expand(left_count * right_count)
+    row, column = np.divmod(place, right_count[pair])
+    return pair, left_start[pair] + row, right_start[pair] + column
+
+
 def runs(costs: Ints, budget: int = 1 << 20) -> list[slice]:
     """Split items into consecutive slices that each cost about `budget`. There is always at least one slice.
 

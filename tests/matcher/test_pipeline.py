@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import synomap
@@ -15,6 +16,7 @@ from matcher.pairs import CONFIDENCE
 from matcher.pipeline import STAGES, plan, run_stages
 from matcher.run.stage import Role
 from matcher.run.state import Model
+from matcher.runtime.work import Work
 from matcher.settings import PRESETS
 from matcher.task import load_task
 from oaei_wrapper import protocol
@@ -61,6 +63,7 @@ def examples():
 
 @settings(max_examples=150)
 @given(st.lists(st.tuples(st.integers(0, 5), st.sampled_from(WITHOUT_BERT)), max_size=3))
+@example([(4, "nearest"), (5, "shared-labels")])
 def test_no_order_that_passes_the_check_leaves_a_pair_without_a_confidence(examples, insertions):
     names = ["nearest", "labels", "structure", "combiner", "threshold"]
     for place, name in insertions:
@@ -150,3 +153,9 @@ def test_the_semi_supervised_protocol_keeps_shared_classes_as_anchors(tmp_path, 
     monkeypatch.setitem(STAGES, "nearest", replace(nearest, apply=watched))
     protocol.follow("semi-supervised", task, Reference.of([row(f"c{i}", f"c{i}") for i in range(10)]))
     assert (len(seen[0]), "http://example.org/top" in seen[0]) == (3, True)
+
+
+def test_a_change_to_any_of_the_cores_code_starts_the_work_anew(tmp_path, monkeypatch):
+    before, read = Work(tmp_path).checkpoint("step").path, Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda file: read(file) + b"#" * (file.name == "combiner.py"))
+    assert Work(tmp_path).checkpoint("step").path != before
