@@ -75,7 +75,8 @@ class Prefixes:
 
     def _split(self, iri: str) -> tuple[str, str]:
         """The IRI's namespace, and a name for it."""
-        least = odd.end() if (odd := _UP_TO_LOCAL.match(iri)) else 1
+        # A CURIE that goes on with two slashes would read back as a URL.
+        least = max(odd.end() if (odd := _UP_TO_LOCAL.match(iri)) else 1, iri.rfind("//") + 1)
         known = next((n for n in self._lengths if least <= n < len(iri) and iri[:n] in self._prefix), 0)
         if (obo := _OBO_ID.match(iri)) and obo.end() >= max(least, known):
             return obo[0], obo[1]

@@ -16,6 +16,7 @@ FORMULA = r"[\s']*[=+@-](?!\d+([.,]\d+)?$)"
 
 _FORMULA = re.compile(FORMULA)
 _NEEDS_QUOTES = re.compile('[\t\n\r"]')
+_IDENTIFIER = re.compile(r"\s*[A-Za-z][\w.-]*:\S+\s*")
 _KEY = r"subject[ _.-]?id|Src[ _.-]?Entity"
 _COLUMN_NAMES = re.compile(rf'^(?!"?#)(?=.*[\t,;])(?:.*[\t,;])?[ "]*(?:{_KEY})\b[^\t,;\n]*.?', re.I | re.M)
 
@@ -58,7 +59,7 @@ def read_table(content: bytes, name: str, *vocabularies: Sequence[str]) -> Table
     reader = csv.reader(io.StringIO(text[found.start() :]), delimiter=delimiter, strict=True)
     rows, remarks, line = [], [], len(above) + 1
     try:
-        header = [_header_line(each, delimiter) for each in above if each.startswith(("#", '"#'))]
+        header = _header_lines(above, delimiter, name)
         names = list(map(_text, next(reader)))
         columns = next((each for known in vocabularies if _has_key(each := spelled(names, known))), names)
         if repeated := [each for each, times in Counter(columns).items() if each and times > 1]:
@@ -77,6 +78,8 @@ def read_table(content: bytes, name: str, *vocabularies: Sequence[str]) -> Table
                 rows.append((where, row))
     except csv.Error as error:
         raise InputError(f"{name}, line {line}: {error}. Check that its quotation marks are closed.") from error
+    if any(remark.startswith("#curie_map") for remark in remarks):
+        raise InputError(f"{name} has its curie_map below the column names. Move the lines with # back to the top.")
     return Table(header, columns, rows, remarks)
 
 
@@ -90,10 +93,19 @@ def _has_key(columns: list[str]) -> bool:
     return "subject_id" in columns or "SrcEntity" in columns
 
 
-def _header_line(line: str, delimiter: str) -> str:
-    """A spreadsheet pads these lines with empty cells, and may quote them."""
-    cells = next(csv.reader([line], delimiter=delimiter))
-    return delimiter.join(cells).rstrip(f"{delimiter} ")[1:]
+def _header_lines(above: list[str], delimiter: str, name: str) -> list[str]:
+    """The lines with "#" among those above the column names. A title is passed over, but a mapping is refused.
+
+    A spreadsheet may quote these lines, and pads them with empty cells: on the left too, if a column was inserted.
+    """
+    header = []
+    for number, line in enumerate(above, 1):
+        cells = next(csv.reader([line], delimiter=delimiter), [])
+        if (text := delimiter.join(cells).strip(f"{delimiter} ")).startswith("#"):
+            header.append(text[1:])
+        elif sum(bool(_IDENTIFIER.fullmatch(cell)) for cell in cells) > 1:
+            raise InputError(f"{name}, line {number} is a mapping above the column names. Move those to the top.")
+    return header
 
 
 def _text(cell: str) -> str:

@@ -60,15 +60,19 @@ log = logging.getLogger(__name__)
 def plan(settings: Settings, extra: Sequence[Stage] = ()) -> list[Stage]:
     """The stages that the settings name, checked.
 
-    An `extra` stage runs where the settings name it, or else just before the final candidates are first weighed.
+    An `extra` stage runs where the settings name it, or else last if it drops pairs, and otherwise just before the
+    final candidates are first weighed.
     """
-    if not all(isinstance(each, Stage) for each in extra):
-        raise InputError("extra_stages holds something that is no stage. Make each with @synomap.stage.")
+    if not all(isinstance(each, Stage) and each.name not in STAGES for each in extra):
+        raise InputError("extra_stages holds what is no stage, or has a name that is taken. Use @synomap.stage(NAME).")
     offered = STAGES | {each.name: each for each in extra}
     if unknown := [name for name in settings.stages if name not in offered]:
         raise InputError(f"In the setting `stages`: there is no {unknown[0]!r}. Choose from: {', '.join(offered)}.")
     stages = [offered[name] for name in settings.stages]
     for each in (each for each in extra if each not in stages):
+        if each.role.drops_pairs:
+            stages.append(each)
+            continue
         start = max((i for i, other in enumerate(stages) if other.role in (Role.PROPOSE, Role.RETRAIN)), default=0)
         if not (weighing := [i for i in range(start, len(stages)) if stages[i].role is Role.WEIGH]):
             raise InputError(f"This preset weighs no scores. Use fast or default, or list {each.name} in `stages`.")

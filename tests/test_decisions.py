@@ -237,7 +237,7 @@ def test_a_reviewer_who_is_unsure_or_disputes_a_rejection_settles_nothing(organs
 EVIDENCE = ("proposal_checksum", "subject_match_label", "object_match_label", "scores")
 
 
-@pytest.mark.parametrize("without", [(), EVIDENCE[:1], EVIDENCE, (*EVIDENCE, "subject_label", "object_label")])
+@pytest.mark.parametrize("without", [(), (*EVIDENCE, "subject_label", "object_label")])
 @pytest.mark.parametrize("way", [1, -1])
 def test_another_identifier_in_a_proposal_accepts_the_new_pair_and_rejects_the_old(organs, tmp_path, without, way):
     match(organs, export=(path := tmp_path / "out.sssom.tsv"))
@@ -253,13 +253,69 @@ def test_an_edit_of_label_and_identifier_is_found_or_named(organs, tmp_path):
     edit(path, "a:heart", object_id="b:cor", object_label="cor cordis")
     assert ("heart", "cor") in names(match(organs, path))
     edit(path, "a:heart", EVIDENCE[:1])
-    with pytest.raises(InputError, match=r"line \d+: the labels that matched belong to"):
+    with pytest.raises(InputError, match=r"line \d+: its labels belong to"):
         match(organs, path)
     edit(path, "a:heart", mapping_justification=MANUAL)
     assert ("heart", "cor") in names(match(organs, path))
     edit(path, "a:lung", mapping_justification="semapv:ManualCuration")
     with pytest.raises(InputError, match="To accept the mapping"):
         match(organs, path)
+
+
+@pytest.mark.parametrize("without", [EVIDENCE[:1], EVIDENCE])
+def test_without_a_checksum_a_stale_label_stops_the_run_and_nothing_is_invented(organs, tmp_path, without):
+    match(organs, export=(path := tmp_path / "out.sssom.tsv"))
+    edit(path, "a:heart", without, object_id="b:cor")
+    with pytest.raises(InputError, match=r"line \d+: its labels belong to"):
+        match(organs, path, export=path)
+    edit(path, "a:heart", mapping_justification=MANUAL)
+    match(organs, path, export=path)
+    assert decided(path) == {("heart", "=", "cor")}
+
+
+def test_an_edit_that_left_no_trace_is_warned_of_and_kept(organs, tmp_path, caplog):
+    match(organs, export=(path := tmp_path / "out.sssom.tsv"))
+    edit(path, "a:heart", EVIDENCE, object_id="b:cor", object_label="cor cordis")
+    match(organs, path, export=path)
+    assert "may be an edit" in caplog.text
+    assert ("heart", "cor") in names(read_alignment(path))
+
+
+def test_a_mistyped_identifier_still_rejects_the_old_pair(organs, tmp_path):
+    match(organs, export=(path := tmp_path / "out.sssom.tsv"))
+    edit(path, "a:heart", object_id="b:cro")
+    match(organs, path, export=path)
+    path.write_text(path.read_text().replace("b:cro", "b:cor"))
+    assert names(match(organs, path)) == {("heart", "cor"), ("lung", "lung"), ("liver", "liver")}
+
+
+def test_a_confidence_of_0_is_a_rejection_in_every_command(organs, tmp_path):
+    before = match(organs, export=(path := tmp_path / "out.sssom.tsv"))
+    edit(path, "a:heart", confidence="0")
+    assert len(synomap.repair(*organs, path)) == synomap.evaluate(path, before).hits == 2
+
+
+def test_rows_that_were_sorted_above_the_column_names_are_not_lost(organs, kept):
+    header, (names_line, *rows) = HEADER, kept.read_text().removeprefix(HEADER).splitlines(True)
+    for text, message in (
+        (header + "".join(rows) + names_line, "line 5 is a mapping"),
+        (names_line + header, "curie_map"),
+    ):
+        kept.write_text(text)
+        for options in ({"given": kept, "export": kept}, {"output": kept}):
+            with pytest.raises(InputError, match=message):
+                match(organs, **options)
+
+
+def test_an_inserted_first_column_leaves_the_header_whole(kept):
+    before = read_alignment(kept)
+    kept.write_text("".join(f"\t{line}" for line in kept.read_text().splitlines(True)))
+    assert (read_alignment(kept).rows, read_alignment(kept).metadata) == (before.rows, before.metadata)
+
+
+def test_a_mapped_entity_that_is_also_said_to_have_no_partner_is_named(organs, caplog):
+    match(organs, [row("heart", "cor"), replace(row("heart", "cor"), target="https://w3id.org/sssom/NoTermFound")])
+    assert "also said to have no partner. One is http://example.org/a#heart" in caplog.text
 
 
 def test_an_edit_in_rdf_counts_too(organs, tmp_path):

@@ -11,6 +11,7 @@ from alignment_format.formats import held_alignment
 from alignment_format.model import Alignment, Correspondence
 from matcher.known.rows import is_decision, remarks
 
+_HOW_TO_UPDATE = "To update the file, name it as both --input-alignment and --export of `synomap match`."
 _MODEL_FILES = ("*config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "*.safetensors*", "*.bin")
 
 
@@ -85,10 +86,10 @@ class Outputs:
         is_copy = path is not self._export and all(row.is_mapping for row in held)
         lost = [row for row in held if _statement(row) not in statements and not (is_copy and row.cell[:2] in pairs)]
         if lost:
+            advice = "If they are old copies, remove the file." if is_copy else _HOW_TO_UPDATE
             raise InputError(
                 f"{path} holds decisions or comments that this run has not read, and they would be lost: {len(lost)} "
-                f"rows, the first in {lost[0].origin}. To update the file, name it as both --input-alignment and "
-                "--export of `synomap match`. Otherwise remove it, or choose another name."
+                f"rows, the first in {lost[0].origin}. {advice} Otherwise choose another name."
             )
 
     def _refuse(self, path: Path, role: str) -> None:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from alignment_format.files import InputError
-from alignment_format.model import NO_TERM, Correspondence
+from alignment_format.model import Correspondence
 from matcher.known.rows import as_decision, claims_nothing, has_checksum, is_hint, is_own, mark, missing_ends
 from matcher.ontology import Ontology
 from matcher.ontology.labels import lower_case
@@ -19,6 +19,7 @@ from matcher.runtime.notices import warn
 Pair = tuple[str, str]
 
 _OWN_JUSTIFICATIONS = ("CompositeMatching", "LexicalMatching", "UnspecifiedMatching")
+_ADVICE = "To accept the mapping, set its mapping_justification to semapv:ManualMappingCuration."
 
 
 class _Side:
@@ -55,35 +56,27 @@ class _Side:
         return found
 
 
+Sides = tuple[_Side, _Side]
+
+
 def with_edits_decided(rows: Sequence[Correspondence], source: Ontology, target: Ontology) -> list[Correspondence]:
     """The rows, with each edit spelled out as plain decisions. They must name the source's entity first."""
     sides, listed = (_Side(source), _Side(target)), {row.cell[:2] for row in rows}
     result, edited = [], []
     for row in rows:
-        is_joined = all(
-            iri in side.ontology.numbers or iri == NO_TERM for iri, side in zip(row.cell, sides, strict=False)
-        )
-        if row.negated or not is_joined or claims_nothing(row):
+        if not is_own(row) or row.negated or claims_nothing(row):
             result.append(row)
-        elif row.confidence == 0 and (row.curated or is_own(row)):
-            edited.append(row)
-            result.append(as_decision(row, negated=True))
-        elif (earlier := _earlier_pairs(row, sides, listed) if is_own(row) else None) is not None:
+        elif (earlier := _earlier_pairs(row, sides, listed)) is None:
+            result.append(_checked(row, sides, listed) if is_hint(row) else row)
+        else:
             edited.append(row)
             result.append(as_decision(row))
-            # Where the labels fit several earlier pairs, none is rejected on a guess.
+            # Where several earlier pairs would fit, none is rejected on a guess.
             if len(earlier) == 1 and earlier[0] not in listed:
                 result.append(Correspondence(*earlier[0], curated=True, negated=True, origin=row.origin))
                 listed.add(earlier[0])
-        else:
-            _check_justification(row)
-            result.append(row)
     if edited:
-        warn(
-            "%d rows have a changed identifier or a confidence of 0, and count as decisions. The first is %s.",
-            len(edited),
-            describe(edited[0]),
-        )
+        warn("%d proposals have a changed identifier, so are decisions. One is %s.", len(edited), describe(edited[0]))
     return result
 
 
@@ -92,40 +85,55 @@ def describe(row: Correspondence) -> str:
     return f"{row.source} and {row.target}" + f" ({row.origin})" * bool(row.origin)
 
 
-def _earlier_pairs(row: Correspondence, sides: tuple[_Side, _Side], listed: set[Pair]) -> list[Pair] | None:
+def _earlier_pairs(row: Correspondence, sides: Sides, listed: set[Pair]) -> list[Pair] | None:
     """The pairs that the row may have named before an identifier in it was changed, or None if none was."""
-    left, right = sides
-    if has_checksum(row):
-        if not (missing := missing_ends(row)):
-            return None
-        pairs = _with_ends(row, left.by_mark.get(missing[0], ()), right.by_mark.get(missing[0], ()))
-        return [pair for pair in pairs if not missing_ends(replace(row, source=pair[0], target=pair[1]))]
-    if NO_TERM in row.cell or not row.origin:
-        return None
-    if any(row.names):
-        stale = _by_labels(row, sides, [row.names[0]], [row.names[1]])
-        if not stale and row.matched and is_hint(row):
-            _check_matched(row, _by_labels(row, sides, [row.matched[0]], [row.matched[1]]), listed)
-        return stale or None
-    if row.matched or "mapping_justification" not in row.columns:
-        return None
-    # A table's row has lost its labels. If it passes over an exact match that the file lacks, synomap did not write it.
-    twins = _by_labels(row, sides, (), left.texts(row.source)) or _by_labels(row, sides, right.texts(row.target), ())
-    return twins if twins and listed.isdisjoint(twins) else None
+    if missing := missing_ends(row):
+        pairs = _with_ends(row, *(side.by_mark.get(missing[0], ()) for side in sides))
+        pairs = [pair for pair in pairs if not missing_ends(replace(row, source=pair[0], target=pair[1]))]
+        # With other ontologies or unknown prefixes, nothing is found, and nothing is known to be an edit.
+        return pairs if pairs or _joins(row, sides) else None
+    if _lacks_checksum(row, sides) and not (any(row.names) or row.matched):
+        return _passed_over(row, sides, listed) or None
+    return None
 
 
-def _check_matched(row: Correspondence, owners: list[Pair], listed: set[Pair]) -> None:
-    """Refuse a row whose evidence belongs to another pair. Either it was edited, or a synonym has moved."""
-    if owners and listed.isdisjoint(owners):
-        raise InputError(
-            f"{row.origin}: the labels that matched belong to {' and '.join(owners[0])}, not to this row's entities. "
-            "If you changed the row, set its mapping_justification to semapv:ManualMappingCuration. If the ontology "
-            "has changed, remove the row."
-        )
+def _checked(row: Correspondence, sides: Sides, listed: set[Pair]) -> Correspondence:
+    """A proposal that seems unchanged. Signs of an edit that could also come from a new release are not guessed at."""
+    written = row.columns.get("mapping_justification", "")
+    if written and not written.endswith(_OWN_JUSTIFICATIONS):
+        raise InputError(f"{describe(row)}: mapping_justification is {written!r} on synomap's proposal. {_ADVICE}")
+    if not _lacks_checksum(row, sides):
+        return row
+    for texts in (row.names, row.matched or ("", "")):
+        if (owners := _by_labels(row, sides, texts[:1], texts[1:])) and listed.isdisjoint(owners):
+            raise InputError(
+                f"{row.origin}: its labels belong to {' and '.join(owners[0])}, not to its own entities. {_ADVICE} "
+                "If it is the ontology that has changed, remove the row."
+            )
+    if _passed_over(row, sides, listed):  # Too weak a sign to stop for. With a comment, the row stays in the export.
+        warn("The proposal of %s passes over an exact match, so it may be an edit. %s", describe(row), _ADVICE)
+        return replace(row, columns={"comment": "Edited, or outdated?", **row.columns})
+    return row
+
+
+def _joins(row: Correspondence, sides: Sides) -> bool:
+    return all(iri in side.ontology.numbers for iri, side in zip(row.cell, sides, strict=False))
+
+
+def _lacks_checksum(row: Correspondence, sides: Sides) -> bool:
+    """Whether this is a row of an SSSOM file in which only the labels could show an edit."""
+    return not has_checksum(row) and bool(row.origin) and "mapping_justification" in row.columns and _joins(row, sides)
+
+
+def _passed_over(row: Correspondence, sides: Sides, listed: set[Pair]) -> list[Pair]:
+    """The exact matches of the row's source or else its target, if the row is not one and the file has none of them."""
+    twins = _by_labels(row, sides, (), sides[0].texts(row.source))
+    twins = twins or _by_labels(row, sides, sides[1].texts(row.target), ())
+    return twins if listed.isdisjoint(twins) else []
 
 
 def _by_labels(
-    row: Correspondence, sides: tuple[_Side, _Side], source_texts: Iterable[str], target_texts: Iterable[str]
+    row: Correspondence, sides: Sides, source_texts: Iterable[str], target_texts: Iterable[str]
 ) -> list[Pair]:
     return _with_ends(
         row, sides[0].others_called(source_texts, row.source), sides[1].others_called(target_texts, row.target)
@@ -134,13 +142,3 @@ def _by_labels(
 
 def _with_ends(row: Correspondence, sources: Iterable[str], targets: Iterable[str]) -> list[Pair]:
     return [*((row.source, each) for each in targets), *((each, row.target) for each in sources)]
-
-
-def _check_justification(row: Correspondence) -> None:
-    """Refuse a proposal whose justification was changed to something that does not say who decided."""
-    written = row.columns.get("mapping_justification", "")
-    if written and is_own(row) and is_hint(row) and not written.endswith(_OWN_JUSTIFICATIONS):
-        raise InputError(
-            f"{row.origin or describe(row)}: mapping_justification is {written!r} on one of synomap's proposals. "
-            "To accept the mapping, write semapv:ManualMappingCuration."
-        )

@@ -6,6 +6,7 @@ from typing import Any
 from alignment_format.formats import AlignmentSource, as_alignment
 from alignment_format.model import Alignment, Correspondence
 from alignment_format.values import is_known, predicate_of
+from matcher.known.rows import as_decision, is_zeroed
 from matcher.runtime.notices import warn
 
 AlignmentSources = AlignmentSource | Sequence[AlignmentSource] | None
@@ -20,8 +21,10 @@ def alignment_sources(given: AlignmentSources) -> list[AlignmentSource]:
 
 
 def load_alignment(given: AlignmentSource) -> Alignment:
-    """Read an alignment, with a warning if it has relations that mean nothing to us."""
+    """Read an alignment, in which a confidence of 0 may be a rejection, and warn of relations that we do not know."""
     alignment = as_alignment(given)
+    if any(map(is_zeroed, alignment.rows)):
+        alignment = alignment.with_rows(as_decision(c, negated=True) if is_zeroed(c) else c for c in alignment.rows)
     unknown = [row for row in alignment.rows if row.relation == "?" and not is_known(predicate_of(row))]
     if unknown:
         warn(

@@ -88,8 +88,22 @@ def known_mappings(alignments: Sequence[Alignment], source: Ontology, target: On
     refused = table([row for row in decisions if is_rejection(row) or not (row.negated or row.relation == EQUIVALENT)])
     unreviewed = list(filter(is_hint, rows))
     hints = table(unreviewed)
-    ends = [iri for row in lone for iri in row.cell[:2]]
-    alone = [start + side[iri] for start, side in ((0, left), (len(source), right)) for iri in ends if iri in side]
+    ends = {iri for row in lone for iri in row.cell[:2]}
+    if both := [row for row in pinned if row.relation == EQUIVALENT and not ends.isdisjoint(row.cell[:2])]:
+        warn(
+            "Kept %d decisions for entities that are also said to have no partner. One is %s.",
+            len(both),
+            describe(both[0]),
+        )
+    if disputed := [row for row in rows if row.negated and not is_decision(row)]:
+        warn(
+            "%d rejections do not count, as their reviewer does not agree. One is %s.",
+            len(disputed),
+            describe(disputed[0]),
+        )
+    alone = [
+        start + side[iri] for start, side in ((0, left), (len(source), right)) for iri in sorted(ends) if iri in side
+    ]
     return Known(
         accepted=accepted,
         refused=refused.where(~refused.among(accepted)),

@@ -45,6 +45,12 @@ def is_rejection(row: Correspondence) -> bool:
     return row.relation in (EQUIVALENT, UNDECIDED) if row.negated else row.relation == INCOMPATIBLE
 
 
+def is_zeroed(row: Correspondence) -> bool:
+    """Whether a person has set the row's confidence to 0. Some tools give that to real mappings, so theirs stand."""
+    could_be_typed = row.curated or (is_own(row) and bool(row.columns))
+    return row.confidence == 0 and could_be_typed and row.is_mapping and not claims_nothing(row)
+
+
 def is_hint(row: Correspondence) -> bool:
     """Whether the row is an equivalence that nobody has decided on."""
     return row.relation == EQUIVALENT and row.is_mapping and not is_decision(row) and agreement(row.columns) is None
