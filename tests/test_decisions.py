@@ -248,13 +248,13 @@ def test_another_identifier_in_a_proposal_accepts_the_new_pair_and_rejects_the_o
     assert {each[::way] for each in decided(path)} == {("heart", "=", "cor"), ("heart", "not =", "heart")}
 
 
-def test_an_edit_of_label_and_identifier_is_found_or_named(organs, tmp_path):
+def test_an_edit_of_label_and_identifier_is_found_or_named(organs, tmp_path, caplog):
     match(organs, export=(path := tmp_path / "out.sssom.tsv"))
     edit(path, "a:heart", object_id="b:cor", object_label="cor cordis")
     assert ("heart", "cor") in names(match(organs, path))
     edit(path, "a:heart", EVIDENCE[:1])
-    with pytest.raises(InputError, match=r"line \d+: its labels belong to"):
-        match(organs, path)
+    match(organs, path)
+    assert "1 proposals may be edits" in caplog.text
     edit(path, "a:heart", mapping_justification=MANUAL)
     assert ("heart", "cor") in names(match(organs, path))
     edit(path, "a:lung", mapping_justification="semapv:ManualCuration")
@@ -277,7 +277,7 @@ def test_an_edit_that_left_no_trace_is_warned_of_and_kept(organs, tmp_path, capl
     match(organs, export=(path := tmp_path / "out.sssom.tsv"))
     edit(path, "a:heart", EVIDENCE, object_id="b:cor", object_label="cor cordis")
     match(organs, path, export=path)
-    assert "may be an edit" in caplog.text
+    assert "may be edits" in caplog.text
     assert ("heart", "cor") in names(read_alignment(path))
 
 

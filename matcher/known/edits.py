@@ -19,6 +19,7 @@ from matcher.runtime.notices import warn
 Pair = tuple[str, str]
 
 _OWN_JUSTIFICATIONS = ("CompositeMatching", "LexicalMatching", "UnspecifiedMatching")
+_DOUBT = "synomap could not tell whether this row was edited."
 _ADVICE = "To accept the mapping, set its mapping_justification to semapv:ManualMappingCuration."
 
 
@@ -62,12 +63,14 @@ Sides = tuple[_Side, _Side]
 def with_edits_decided(rows: Sequence[Correspondence], source: Ontology, target: Ontology) -> list[Correspondence]:
     """The rows, with each edit spelled out as plain decisions. They must name the source's entity first."""
     sides, listed = (_Side(source), _Side(target)), {row.cell[:2] for row in rows}
-    result, edited = [], []
+    result, edited, doubted = [], [], []
     for row in rows:
         if not is_own(row) or row.negated or claims_nothing(row):
             result.append(row)
         elif (earlier := _earlier_pairs(row, sides, listed)) is None:
-            result.append(_checked(row, sides, listed) if is_hint(row) else row)
+            if is_hint(row) and _may_be_edited(row, sides, listed):  # With a comment, it stays in the export.
+                doubted.append(row := replace(row, columns={"comment": _DOUBT, **row.columns}))
+            result.append(row)
         else:
             edited.append(row)
             result.append(as_decision(row))
@@ -77,6 +80,8 @@ def with_edits_decided(rows: Sequence[Correspondence], source: Ontology, target:
                 listed.add(earlier[0])
     if edited:
         warn("%d proposals have a changed identifier, so are decisions. One is %s.", len(edited), describe(edited[0]))
+    if doubted:
+        warn("%d proposals may be edits, and get a comment. One is %s. %s", len(doubted), describe(doubted[0]), _ADVICE)
     return result
 
 
@@ -97,23 +102,23 @@ def _earlier_pairs(row: Correspondence, sides: Sides, listed: set[Pair]) -> list
     return None
 
 
-def _checked(row: Correspondence, sides: Sides, listed: set[Pair]) -> Correspondence:
-    """A proposal that seems unchanged. Signs of an edit that could also come from a new release are not guessed at."""
+def _may_be_edited(row: Correspondence, sides: Sides, listed: set[Pair]) -> bool:
+    """Whether a proposal shows weak signs of an edit. Strong signs stop the run: a new release can give those too."""
     written = row.columns.get("mapping_justification", "")
     if written and not written.endswith(_OWN_JUSTIFICATIONS):
         raise InputError(f"{describe(row)}: mapping_justification is {written!r} on synomap's proposal. {_ADVICE}")
     if not _lacks_checksum(row, sides):
-        return row
-    for texts in (row.names, row.matched or ("", "")):
-        if (owners := _by_labels(row, sides, texts[:1], texts[1:])) and listed.isdisjoint(owners):
-            raise InputError(
-                f"{row.origin}: its labels belong to {' and '.join(owners[0])}, not to its own entities. {_ADVICE} "
-                "If it is the ontology that has changed, remove the row."
-            )
-    if _passed_over(row, sides, listed):  # Too weak a sign to stop for. With a comment, the row stays in the export.
-        warn("The proposal of %s passes over an exact match, so it may be an edit. %s", describe(row), _ADVICE)
-        return replace(row, columns={"comment": "Edited, or outdated?", **row.columns})
-    return row
+        return False
+    if (owners := _by_labels(row, sides, row.names[:1], row.names[1:])) and listed.isdisjoint(owners):
+        raise InputError(
+            f"{row.origin}: its labels belong to {' and '.join(owners[0])}, not to its own entities. {_ADVICE} "
+            "If it is the ontology that has changed, remove the row."
+        )
+    # A label that matched may have been shortened or borrowed, so it proves nothing.
+    owners = (
+        _by_labels(row, sides, row.matched[:1], row.matched[1:]) if row.matched else _passed_over(row, sides, listed)
+    )
+    return bool(owners) and listed.isdisjoint(owners)
 
 
 def _joins(row: Correspondence, sides: Sides) -> bool:
