@@ -9,6 +9,8 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+import synomap
+from matcher.pairs import Conflict
 from matcher.settings import PRESETS
 from tests.pages import STOPPED_CLOCK
 from tests.support import CLINIC, REGISTRY, ROOT, ontology
@@ -76,7 +78,6 @@ def visit(browser):
 @pytest.fixture
 def review(visit, tmp_path):
     """Matches two ontologies, and opens the report."""
-    import synomap
 
     def review(*pair, name="report.html", **options):
         synomap.match(*pair, preset="fast", report=tmp_path / name, **options)
@@ -116,17 +117,16 @@ def bones(tmp_path):
 
 
 @pytest.fixture
-def conflicting(monkeypatch):
+def conflicting():
     """Options under which a last stage drops the two tali of `bones` for a conflict."""
-    from matcher import pipeline
-    from matcher.pairs import Conflict
 
-    def drop(task, pairs):
+    @synomap.stage("drop-tali", synomap.Role.REFINE)
+    def drop(run, pairs):
         def both(name):
-            return tuple(i for i, iri in enumerate(task.iris) if iri.endswith(f"#{name}"))
+            return tuple(iri for iri in run.task.iris if iri.endswith(f"#{name}"))
 
-        conflict = Conflict(both("talus"), both("left")[0], (both("talus")[1], both("femur")[1]), (both("femur"),))
-        return replace(pairs.where(pairs.source != both("talus")[0]), conflicts=(conflict,))
+        tali, femora = (synomap.Correspondence(*both(name)) for name in ("talus", "femur"))
+        conflict = Conflict(tali, both("left")[0], (tali.target, femora.target), (femora,))
+        return replace(pairs.where(pairs.source != run.task.number(tali.source)), conflicts=(conflict,))
 
-    monkeypatch.setitem(pipeline.STAGES, "best-per-class", drop)
-    return {"config": {"stages": [*PRESETS["fast"].stages, "best-per-class"]}}
+    return {"config": {"stages": [*PRESETS["fast"].stages, drop.name]}, "extra_stages": [drop]}

@@ -11,6 +11,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from alignment_format import Alignment, Correspondence
+from matcher.ontology.names import local_name
+from matcher.ontology.vocabulary import OWL
+from matcher.pairs import Pairs
+from matcher.pipeline import STAGES
 
 ROOT = Path(__file__).parent.parent
 CLINIC, REGISTRY, REFERENCE = (ROOT / "examples" / name for name in ("clinic.ttl", "registry.owl", "reference.rdf"))
@@ -50,6 +54,14 @@ def row(source, target, relation="=", confidence=1.0, **rest):
 
 def names(alignment: Alignment):
     return {(c.source.rpartition("#")[2], c.target.rpartition("#")[2]) for c in alignment}
+
+
+def after_stages(run, *stages):
+    """The pairs that the stages of these names leave. Unlike a whole match, they need not give a confidence."""
+    pairs = Pairs()
+    for name in stages:
+        pairs = STAGES[name].apply(run, pairs)
+    return pairs
 
 
 def synomap(*arguments, **options):
@@ -113,6 +125,14 @@ def model(ontology):
     """All of an ontology that its syntax must not change, in a form that can be compared."""
     fields = {name: value for name, value in vars(ontology).items() if name not in ("prefixes", "axioms")}
     return {name: value.tolist() if hasattr(value, "tolist") else value for name, value in fields.items()}
+
+
+def disjoint(ontology):
+    """The groups of classes that the axioms call disjoint, each as its sorted local names."""
+    index = ontology.axioms.unpacked()
+    lists = (index.links(f"{OWL}members")[node] for node in index.types.get(f"{OWL}AllDisjointClasses", ()))
+    groups = [*index.link_table(f"{OWL}disjointWith").rows(), *map(index.members, lists)]
+    return {"".join(sorted(map(local_name, group))) for group in groups}
 
 
 def named(ontology, groups):

@@ -15,12 +15,12 @@ from matcher.bert.batches import scoring_batches, training_batches
 from matcher.bert.training import Lesson, Schedule, train
 from matcher.bertmap import baselines, classifier
 from matcher.candidates.subwords import best_by_idf
-from matcher.pipeline import run
+from matcher.run.state import Run
 from matcher.runtime.arrays import sigmoid
 from matcher.runtime.progress import silent
 from matcher.settings import PRESETS, Training
 from matcher.task import load_task
-from tests.support import CLINIC, REFERENCE, REGISTRY, names, ontology
+from tests.support import CLINIC, REFERENCE, REGISTRY, after_stages, names, ontology
 
 token_sets = st.lists(st.sets(st.integers(0, 7)), min_size=1, max_size=8)
 
@@ -69,12 +69,11 @@ def test_training_keeps_the_checkpoint_with_the_lowest_validation_loss():
 def test_score_is_the_mean_over_label_pairs(tmp_path, tiny_bert):
     source = ontology(tmp_path / "a.ttl", {"x": "heart failure|cardiac failure", "y": "lung"})
     target = ontology(tmp_path / "b.ttl", {"z": "renal failure|kidney failure|failure"})
-    task = load_task(
-        source, target, PRESETS["paper"].changed({"bert": {"model": str(tiny_bert), "precision": "float32"}})
-    )
-    (score,) = run(task, ["subword-index", "classifier"])["classifier"]
+    settings = PRESETS["paper"].changed({"bert": {"model": str(tiny_bert), "precision": "float32"}})
+    run = Run(load_task(source, target, settings))
+    (score,) = after_stages(run, "subword-index", "classifier")["classifier"]
     margins = [
-        task.bert.network(**task.bert.tokenizer(a, b, return_tensors="pt")).logits.diff().item()
+        run.bert.network(**run.bert.tokenizer(a, b, return_tensors="pt")).logits.diff().item()
         for a in ("heart failure", "cardiac failure")
         for b in ("renal failure", "kidney failure", "failure")
     ]
@@ -85,10 +84,10 @@ def test_score_is_the_mean_over_label_pairs(tmp_path, tiny_bert):
 def test_scoring_in_blocks_changes_no_score(tiny_bert, monkeypatch, preset, stage):
     changes = {"bert": {"model": str(tiny_bert), "precision": "float32"}, "training": {"max_steps": 1}}
     settings = PRESETS[preset].changed(changes | {"prediction": {"candidates": 2}})
-    whole = run(load_task(CLINIC, REGISTRY, settings), ["subword-index", stage])
+    whole = after_stages(Run(load_task(CLINIC, REGISTRY, settings)), "subword-index", stage)
     for module, name in ((classifier, "_BLOCK"), (baselines, "_BLOCK"), (baselines, "_TEXTS")):
         monkeypatch.setattr(module, name, 20)
-    in_blocks = run(load_task(CLINIC, REGISTRY, settings), ["subword-index", stage])
+    in_blocks = after_stages(Run(load_task(CLINIC, REGISTRY, settings)), "subword-index", stage)
     assert in_blocks["confidence"] == pytest.approx(whole["confidence"], abs=1e-5)
 
 

@@ -13,11 +13,12 @@ import synomap
 from alignment_format import Alignment, InputError, to_rdfxml
 from benchmarks.quality import calibration, orphans_mapped
 from matcher.decision.threshold import best_threshold
-from matcher.pipeline import run
+from matcher.pipeline import run_stages
+from matcher.run.state import Run
 from matcher.settings import PRESETS
 from matcher.task import load_task
 from oaei_wrapper.track import Case
-from tests.support import CLINIC, REFERENCE, REGISTRY, names, ontology, row
+from tests.support import CLINIC, REFERENCE, REGISTRY, after_stages, names, ontology, row
 from tests.support import synomap as command
 
 
@@ -98,7 +99,7 @@ def test_swapping_the_inputs_mirrors_the_result(options):
 def test_bert_is_asked_about_no_more_pairs_than_its_budget(tiny_bert):
     changes = {"bert": {"model": str(tiny_bert)}, "judge": {"max_pairs": 1}, "combiner": {"least_examples": 0}}
     settings = PRESETS["default"].changed(changes)
-    assert np.isfinite(run(load_task(CLINIC, REGISTRY, settings), settings.stages[:-2])["bert"]).sum() == 1
+    assert np.isfinite(run_stages(load_task(CLINIC, REGISTRY, settings)).scored["bert"]).sum() == 1
 
 
 def test_extension_proposes_neighbours_with_no_word_in_common(tmp_path):
@@ -106,7 +107,7 @@ def test_extension_proposes_neighbours_with_no_word_in_common(tmp_path):
     source = ontology(tmp_path / "a.ttl", {"p": "organ", "x": "kidney", "c": "left nephron"}, parents)
     target = ontology(tmp_path / "b.ttl", {"p": "organ", "x": "ren", "c": "left nephron"}, parents)
     task = load_task(source, target, PRESETS["fast"])
-    before, after = (set(run(task, stages).keys) for stages in (["nearest"], ["nearest", "extension"]))
+    before, after = (set(after_stages(Run(task), *stages).keys) for stages in (["nearest"], ["nearest", "extension"]))
     assert [[task.iris[c][-1] for c in divmod(key, 1 << 32)] for key in after - before] == [["x", "x"]]
 
 

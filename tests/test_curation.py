@@ -9,7 +9,7 @@ import synomap
 from alignment_format import Alignment, Correspondence, InputError, read_alignment, write_alignment
 from alignment_format.model import NO_TERM
 from matcher.curation.explanation import Explanation, Outcome
-from matcher.pipeline import run_stages
+from matcher.pipeline import STAGES, plan, run_stages
 from synomap import api
 from synomap.account import account
 from tests.support import CLINIC, REGISTRY, names, ontology, row, rows_as_sssom_validates_them, table_rows
@@ -21,7 +21,8 @@ def explain(pair, *entities, **options):
 
 
 def queued(pair, **options):
-    explanation = Explanation(run_stages(api.prepare(*pair, preset="fast", **options)))
+    task = api.prepare(*pair, preset="fast", **options)
+    explanation = Explanation(run_stages(task, plan(task.settings, options.get("extra_stages", ()))))
     iris, pairs = explanation.task.iris, explanation.pairs
     return {
         tuple(iris[each[place]].partition("#")[2] for each in (pairs.source, pairs.target)): explanation.outcome(place)
@@ -65,8 +66,11 @@ def test_explain_checks_names_before_matching(bones):
 
 
 @pytest.mark.parametrize("way", [1, -1])
-def test_a_conflict_is_explained_and_queued_whichever_way_the_stages_ran(bones, conflicting, way):
-    text = explain(bones[::way], "a:talus", "b:talus", **conflicting)
+def test_a_conflict_is_explained_and_queued_whichever_way_the_stages_ran(bones, conflicting, monkeypatch, way):
+    with monkeypatch.context() as patch:  # `explain` is only a command, so it takes no stages of a user's.
+        (drop,) = conflicting["extra_stages"]
+        patch.setitem(STAGES, drop.name, drop)
+        text = explain(bones[::way], "a:talus", "b:talus", config=conflicting["config"])
     assert "Lost to a conflict. Together with “femur” = “femur”, it puts “left femur” under both “talus” and" in text
     assert queued(bones[::way], **conflicting)["talus", "talus"] == Outcome.CONFLICT
     assert ("talus", "talus") not in names(synomap.match(*bones[::way], preset="fast", **conflicting))

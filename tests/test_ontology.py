@@ -5,7 +5,7 @@ import rdflib
 
 from matcher.ontology import Label, LabelKind, read_ontology
 from matcher.settings import Labels
-from tests.support import CLINIC, REGISTRY, model, named, turtle
+from tests.support import CLINIC, REGISTRY, disjoint, model, named, turtle
 
 
 @pytest.mark.parametrize("syntax", ["xml", "pretty-xml", "turtle", "nt"])
@@ -78,7 +78,7 @@ def test_hierarchy_and_disjointness(tmp_path):
     assert len(ontology) == 4
     assert named(ontology, ontology.is_a) == {"AB", "DB"}
     assert named(ontology, ontology.part_of) == {"AC", "DA"}
-    assert named(ontology, ontology.disjoint) == {"BC", "ACD"}
+    assert disjoint(ontology) == {"BC", "ACD"}
 
 
 def texts(ontology):

@@ -139,7 +139,7 @@ def test_a_run_without_mappings_has_a_page(review, tmp_path):
 
 def test_a_long_queue_draws_only_the_rows_in_view(visit, tmp_path):
     run, shown = large_run(1200), []
-    run = replace(run, task=replace(run.task, progress=lambda steps, name: shown.append(name) or steps))
+    run = replace(run, progress=lambda steps, name: shown.append(name) or steps)
     (path := tmp_path / "large.html").write_bytes(to_html(Explanation(run), [("source", None)] * 2))
     assert "Writing the report's rows" in shown
     page = visit(path)

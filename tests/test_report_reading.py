@@ -1,9 +1,12 @@
 """What the page shows: search results, names, warnings and figures."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from alignment_format import Correspondence
 from benchmarks.report import large_run
 from matcher.curation.explanation import Explanation
 from matcher.ontology import Label, LabelKind
@@ -76,8 +79,9 @@ def test_names_that_differ_only_in_case_get_identifiers_everywhere(review, tmp_p
 def test_conflicts_are_queued_by_their_distance_from_the_threshold():
     run = large_run(40)
     ends = zip(run.kept.source.tolist(), run.kept.target.tolist(), strict=True)
-    run.trace.conflicts += [Conflict(pair, 0, (1, 2), ()) for pair in ends]
-    explanation = Explanation(run)
+    iris = run.task.iris
+    conflicts = [Conflict(Correspondence(iris[source], iris[target]), iris[0], iris[1:3]) for source, target in ends]
+    explanation = Explanation(replace(run, conflicts=conflicts))
     confidences = [explanation.confidence[place] for place in explanation.queue if place in explanation.conflicts]
     assert len(confidences) == 40
     assert (np.diff(np.minimum(confidences, 1 - 2e-7)) >= 0).all()

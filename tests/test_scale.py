@@ -15,6 +15,7 @@ from matcher.decision.overlap import overlap_around
 from matcher.encoder.neighbours import exact_search
 from matcher.encoder.shortlist import search_by_landmarks
 from matcher.pairs import Pairs
+from matcher.run.state import Run
 from matcher.runtime.arrays import incidence, runs, unit
 from matcher.runtime.progress import silent
 from matcher.settings import PRESETS
@@ -61,7 +62,7 @@ def test_labels_made_of_common_words_alone_find_each_other(tmp_path):
     longer = {name: f"{label} structure" for name, label in labels.items()}
     files = ontology(tmp_path / "a.ttl", labels), ontology(tmp_path / "b.ttl", longer)
     task = load_task(*files, PRESETS["fast"].changed(APPROXIMATE))
-    found = task.encoder.neighbours(6, task.entities.kinds, silent)
+    found = Run(task).encoder.neighbours(6, task.entities.kinds, silent)
     assert (found.target - found.source == len(labels)).sum() > 0.97 * len(labels)
 
 
@@ -91,7 +92,7 @@ def test_a_field_without_partners_does_not_lower_the_prior_of_another(tmp_path):
 
     task, rows = load_task(side("a.ttl", 1), side("b.ttl", 2), PRESETS["fast"]), np.arange(1500)
     pairs = Pairs(rows, rows + len(task.source), {"similarity": np.ones(len(rows))})
-    share = overlap_around(task, pairs, rows < 1000)
+    share = overlap_around(Run(task), pairs, rows < 1000)
     assert share[:1000].min() > 0.9
     assert share[1000:].max() < 0.01
 
@@ -109,7 +110,7 @@ def test_one_label_of_many_numbers_costs_no_memory_for_other_words(tmp_path):
     task = load_task(*(ontology(tmp_path / name, labels) for name in ("a.ttl", "b.ttl")), PRESETS["fast"])
     tracemalloc.start()
     try:
-        assert len(task.encoder.lexicon.words) > 5000
+        assert len(Run(task).encoder.lexicon.words) > 5000
         assert tracemalloc.get_traced_memory()[1] < 100e6
     finally:
         tracemalloc.stop()

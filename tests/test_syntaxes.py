@@ -19,7 +19,7 @@ from benchmarks.fuzz_readers import damaged
 from matcher.ontology import LabelKind, read_ontology
 from matcher.ontology.syntaxes import read_index
 from matcher.ontology.vocabulary import BLANK, OWL, RDF, RDFS
-from tests.support import model, named
+from tests.support import disjoint, model, named
 from tests.writers import OBO, SYNTAXES, Class, iri, write
 
 HEART = [
@@ -193,7 +193,7 @@ relationship: part_of X:A {source="x"}
     )
     assert [label.text for label in ontology.labels[0]] == ["N-{2-[ethyl]} acid!", "old style", "no scope"]
     assert ontology.cross_references[0] == ("Wikipedia:Some page", "http://example.org/b#A")
-    assert (ontology.is_a.tolist(), ontology.part_of.tolist(), ontology.disjoint) == ([], [[1, 0]], ((0, 1),))
+    assert (ontology.is_a.tolist(), ontology.part_of.tolist(), disjoint(ontology)) == ([], [[1, 0]], {"X_AX_B"})
 
 
 def test_n3s_rules_state_nothing(tmp_path):

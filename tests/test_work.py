@@ -4,6 +4,7 @@ import logging
 import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -100,14 +101,14 @@ def test_no_finished_stage_runs_twice_wherever_the_run_is_stopped(tmp_path, monk
     whole, finished, allowed = written(tmp_path / "whole", preset="fast"), [], []
 
     def one_for_each_run(name, stage):
-        def limited(task, pairs):
+        def limited(run, pairs):
             if name not in ("threshold", "repair"):
                 if not allowed:
                     raise Stop
                 finished.append(allowed.pop() and name)
-            return stage(task, pairs)
+            return stage.apply(run, pairs)
 
-        return limited
+        return replace(stage, apply=limited)
 
     for name, stage in STAGES.items():
         monkeypatch.setitem(STAGES, name, one_for_each_run(name, stage))
