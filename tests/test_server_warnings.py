@@ -69,6 +69,19 @@ def test_a_run_without_warnings_has_no_such_header(server):
     assert server.send(multipart(source=CLINIC, target=REGISTRY)).headers["Synomap-Warnings"] is None
 
 
+def test_only_a_parameter_that_melt_does_not_define_gives_a_warning(server):
+    oaei = "http://oaei.ontologymatching.org/"
+    standard = {f"{oaei}hintLang": "en", f"{oaei}useOntologyCache": True, f"{oaei}matchingClasses": True, "format": "x"}
+    plain, warned = (
+        server.send(multipart(source=CLINIC, target=REGISTRY, parameters=json.dumps(standard | more)))
+        for more in ({}, {"treshold": 1, f"{oaei}matchingClass": False})
+    )
+    assert (plain.status, plain.headers["Synomap-Warnings"], warnings_in(plain.body)) == (200, None, [])
+    expected = ["These parameters have no effect: ['treshold', 'matchingClass']"]
+    assert json.loads(warned.headers["Synomap-Warnings"]) == warnings_in(warned.body) == expected
+    assert cells_as_melt_reads_them(warned.body) == cells_as_melt_reads_them(plain.body) != set()
+
+
 def test_melts_result_has_the_warnings(folder, tmp_path):
     done = synomap("melt", folder / "de.ttl", folder / "fr.ttl", "--preset", "fast", "--results-dir", tmp_path)
     (warning,) = warnings_in(local_path(done.stdout.strip()).read_bytes())
