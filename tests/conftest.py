@@ -12,8 +12,8 @@ import pytest
 import synomap
 from matcher.pairs import Conflict
 from matcher.settings import PRESETS
-from tests.pages import STOPPED_CLOCK
 from tests.support import CLINIC, REGISTRY, ROOT, ontology
+from tests.synomap.report.pages import STOPPED_CLOCK
 
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")

@@ -14,8 +14,8 @@ from alignment_format import InputError
 from matcher.ontology import read_ontology
 from matcher.ontology.syntaxes.document import CHUNK
 from matcher.ontology.syntaxes.nesting import MAX_DEPTH
+from tests.matcher.ontology.writers import SYNTAXES, Class, write
 from tests.support import CLINIC, REGISTRY, model, turtle
-from tests.writers import SYNTAXES, Class, write
 
 LINES = CHUNK // 4
 

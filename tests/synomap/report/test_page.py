@@ -10,9 +10,9 @@ from alignment_format import Alignment, read_alignment
 from benchmarks.report import large_run
 from matcher.curation.explanation import Explanation
 from synomap.report import to_html
-from tests.pages import click, exported, find, press, warns_on_leaving
 from tests.support import CLINIC, REGISTRY, names, ontology, row, rows_as_sssom_validates_them, table_rows
 from tests.support import synomap as command
+from tests.synomap.report.pages import click, exported, find, press, warns_on_leaving
 
 
 def test_the_whole_loop_by_keyboard(review, bones, tmp_path):

@@ -18,8 +18,8 @@ from matcher.bert import training
 from matcher.curation.outputs import Outputs
 from matcher.runtime.arrays import sigmoid
 from tests import support
+from tests.matcher.ubert.terminologies import write_mrconso
 from tests.support import CLINIC, REFERENCE, REGISTRY
-from tests.terminologies import write_mrconso
 
 SETTINGS = """
 variant = "mlm-sp"

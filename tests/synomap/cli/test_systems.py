@@ -14,15 +14,15 @@ from benchmarks.serving.harness import form, multipart, serving
 from matcher.bert.hardware import pick_dtype
 from matcher.runtime.memory import is_out_of_memory
 from oaei_wrapper.worker import WorkerError, run_isolated
+from tests.oaei_wrapper.test_benchmark import example_case
 from tests.support import CLINIC, REFERENCE, REGISTRY, ROOT, cells_as_melt_reads_them, synomap
-from tests.test_benchmark import example_case
 
 FAST = (CLINIC, REGISTRY, "--preset", "fast")
 
 
 @pytest.fixture
 def without_unix(monkeypatch, tmp_path):
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT / "tests/without_unix"), str(ROOT)]))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT / "tests/synomap/cli/without_unix"), str(ROOT)]))
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.chdir(tmp_path)
 

@@ -4,8 +4,19 @@ import pytest
 from playwright.sync_api import expect
 
 from alignment_format import Alignment, read_alignment
-from tests.pages import LOOK, claims, click, exported, find, press, ribs, runner_up, warns_on_leaving, write_comment
 from tests.support import CLINIC, REGISTRY, row, rows_as_sssom_validates_them, table_rows
+from tests.synomap.report.pages import (
+    LOOK,
+    claims,
+    click,
+    exported,
+    find,
+    press,
+    ribs,
+    runner_up,
+    warns_on_leaving,
+    write_comment,
+)
 
 YES, NO, NOTHING = "skos:exactMatch", "Not skos:exactMatch", "align:%3F"
 

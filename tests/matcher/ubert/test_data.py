@@ -24,8 +24,8 @@ from matcher.ubert.sources import read_terminology
 from matcher.ubert.split import split
 from matcher.ubert.term_files import read_terms
 from matcher.ubert.terminology import Atom, Terminology
+from tests.matcher.ubert.terminologies import atom, invented_terms
 from tests.support import ontology
-from tests.terminologies import atom, invented_terms
 
 RRF = "".join(
     [

@@ -6,8 +6,8 @@ from itertools import count
 
 import pytest
 
-from tests.pages import claims, exported, pair_in_view, press, ribs, runner_up, search, write_comment
 from tests.support import row
+from tests.synomap.report.pages import claims, exported, pair_in_view, press, ribs, runner_up, search, write_comment
 
 CLAIMS = {"a": "skos:exactMatch", "r": "Not skos:exactMatch", "b": "skos:broadMatch", "n": "skos:narrowMatch"}
 GIVEN = {("decision", ("a:p", "b:p")): "a", ("comment", ("a:p", "b:p")): "sure", ("decision", ("a:s", "b:q")): "b"}

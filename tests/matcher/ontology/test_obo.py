@@ -5,9 +5,9 @@ import pytest
 from alignment_format import InputError
 from matcher.ontology import LabelKind
 from matcher.runtime.notices import collecting_warnings
+from tests.matcher.ontology.test_syntaxes import HEART, read
+from tests.matcher.ontology.writers import write
 from tests.support import model
-from tests.test_syntaxes import HEART, read
-from tests.writers import write
 
 START = 'synonymtypedef: UK "British spelling" EXACT\n[Term]\nid: X:1\nname: first\n'
 

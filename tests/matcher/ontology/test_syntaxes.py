@@ -19,8 +19,8 @@ from benchmarks.fuzz_readers import damaged
 from matcher.ontology import LabelKind, read_ontology
 from matcher.ontology.syntaxes import read_index
 from matcher.ontology.vocabulary import BLANK, OWL, RDF, RDFS
+from tests.matcher.ontology.writers import OBO, SYNTAXES, Class, iri, write
 from tests.support import disjoint, model, named
-from tests.writers import OBO, SYNTAXES, Class, iri, write
 
 HEART = [
     Class(1, "heart", [("Exact", "cœur")], "A pump.", ["MESH:D006321"]),

@@ -6,7 +6,7 @@ from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
 import synomap
-from tests.pages import ARABIC, LOOK, READING_ORDER, STOPPED_CLOCK, arabic, claims
+from tests.synomap.report.pages import ARABIC, LOOK, READING_ORDER, STOPPED_CLOCK, arabic, claims
 
 
 class Firefox:

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from alignment_format import Alignment, read_alignment
-from tests.pages import claims, click, exported, find, press, write_comment
 from tests.support import ontology, row, rows_as_sssom_validates_them, table_rows
+from tests.synomap.report.pages import claims, click, exported, find, press, write_comment
 
 YES, NO = "skos:exactMatch", "Not skos:exactMatch"
 

@@ -17,9 +17,9 @@ from benchmarks.serving.harness import form, multipart, serving
 from matcher.ontology import read_ontology
 from matcher.ontology.identifiers import identifier_keys
 from matcher.ontology.vocabulary import OWL, RDF, USE_IN_ALIGNMENT
+from tests.matcher.ontology.test_syntaxes import HEART, zipped
+from tests.matcher.ontology.writers import SYNTAXES, write
 from tests.support import CLINIC, REFERENCE, REGISTRY, cells_as_melt_reads_them, names, ontology, synomap, turtle
-from tests.test_syntaxes import HEART, zipped
-from tests.writers import SYNTAXES, write
 
 ORGANS = {"H": "heart", "L": "liver", "K": "kidney"}
 fast = partial(api.match, preset="fast")

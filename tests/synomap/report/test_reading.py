@@ -13,8 +13,8 @@ from matcher.ontology import Label, LabelKind
 from matcher.ontology.model import name_of
 from matcher.pairs import Conflict
 from synomap.report import to_html
-from tests.pages import ARABIC, READING_ORDER, arabic, find, press, ribs, search
 from tests.support import CLINIC, REGISTRY, ontology
+from tests.synomap.report.pages import ARABIC, READING_ORDER, arabic, find, press, ribs, search
 
 
 def test_search_puts_exact_names_first_folds_letters_and_ignores_namespaces(review, tmp_path):
