@@ -3,7 +3,10 @@ import re
 import shutil
 import string
 import subprocess
+import threading
 from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import hypothesis
@@ -12,6 +15,7 @@ import pytest
 import synomap
 from matcher.pairs import Conflict
 from matcher.settings import PRESETS
+from tests.matcher.ontology.samples import ORGANS, add, imports
 from tests.support import CLINIC, REGISTRY, ROOT, ontology
 from tests.synomap.report.pages import STOPPED_CLOCK
 
@@ -130,3 +134,37 @@ def conflicting():
         return replace(pairs.where(pairs.source != run.task.number(tali.source)), conflicts=(conflict,))
 
     return {"config": {"stages": [*PRESETS["fast"].stages, drop.name]}, "extra_stages": [drop]}
+
+
+@pytest.fixture
+def target(tmp_path):
+    return ontology(tmp_path / "b.ttl", ORGANS)
+
+
+@pytest.fixture
+def importing(tmp_path):
+    """a.ttl has the heart. It imports the liver through a catalog, which imports a.ttl and the kidney beside it."""
+    (folder := tmp_path / "my imports").mkdir()
+    (tmp_path / "catalog-v001.xml").write_text(
+        '<catalog xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog"><group xml:base="my%20imports/">'
+        '<uri name="http://example.org/liver" uri="l.ttl"/></group></catalog>'
+    )
+    add(ontology(folder / "l.ttl", {"L": "liver"}), imports("../a.ttl", "http://example.org/k"))
+    add(ontology(folder / "k.ttl", {"K": "kidney"}), "<http://example.org/k> a owl:Ontology .")
+    stub = "<http://example.org/l#L> a owl:Class ."
+    return add(ontology(tmp_path / "a.ttl", {"H": "heart"}), imports("http://example.org/liver", "gone.owl") + stub)
+
+
+@pytest.fixture
+def website(tmp_path):
+    """The URL of a web server on loopback that serves tmp_path, and the paths that were asked of it."""
+    asked = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            asked.append(self.path)
+
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as site:
+        threading.Thread(target=site.serve_forever, args=(0.01,)).start()
+        yield f"http://127.0.0.1:{site.server_port}", asked
+        site.shutdown()

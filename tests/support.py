@@ -3,7 +3,9 @@
 import csv
 import io
 import os
+import random
 import signal
+import string
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
@@ -11,10 +13,12 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from alignment_format import Alignment, Correspondence
+from matcher.ontology import Label, LabelKind
 from matcher.ontology.names import local_name
 from matcher.ontology.vocabulary import OWL
 from matcher.pairs import Pairs
 from matcher.pipeline import STAGES
+from matcher.text.lexicon import Lexicon
 
 ROOT = Path(__file__).parent.parent
 CLINIC, REGISTRY, REFERENCE = (ROOT / "examples" / name for name in ("clinic.ttl", "registry.owl", "reference.rdf"))
@@ -137,3 +141,23 @@ def disjoint(ontology):
 
 def named(ontology, groups):
     return {"".join(ontology.entities[c].rpartition("#")[2] for c in group) for group in groups}
+
+
+def through_sssom_parse(path):
+    from sssom.io import parse_file
+
+    with (parsed := path.with_name("parsed.sssom.tsv")).open("w", encoding="utf-8") as stream:
+        parse_file(str(path), stream)
+    return parsed
+
+
+def lexicon(*texts):
+    return Lexicon([(Label(LabelKind.PREFERRED, text),) for text in texts])
+
+
+APPROXIMATE = {"encoder": {"max_exact_pairs": 0}}
+
+
+def nonsense(count, seed):
+    draw = random.Random(seed)
+    return ["".join(draw.choices(string.ascii_lowercase, k=8)) for _ in range(count)]

@@ -1,5 +1,4 @@
 import io
-import os
 from collections import Counter
 
 import pytest
@@ -7,7 +6,7 @@ import rdflib
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alignment_format import Alignment, Correspondence, InputError, read_alignment, to_rdfxml, write_alignment
+from alignment_format import Alignment, Correspondence, InputError, read_alignment, to_rdfxml
 from alignment_format.rdfxml import ALIGN, RDF, from_rdfxml
 from tests.support import cells_as_melt_reads_them, row
 
@@ -101,22 +100,3 @@ def test_first_of_repeated_cells_stays():
     assert [
         c.confidence for c in Alignment([row("x", "y", "=", 0.3), row("x", "y", "=", 0.9), row("x", "y", "<")])
     ] == [0.3, 1]
-
-
-def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
-    def disk_full(descriptor):
-        raise OSError(28, "No space left on device")
-
-    (path := tmp_path / "out.rdf").write_text("old")
-    monkeypatch.setattr(os, "fsync", disk_full)
-    with pytest.raises(InputError, match="No space left"):
-        write_alignment(Alignment([row("x", "y")]), path)
-    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
-
-
-def test_writing_keeps_links_and_permissions(tmp_path):
-    (real := tmp_path / "real.rdf").touch(0o600)
-    (link := tmp_path / "link.rdf").symlink_to(real)
-    write_alignment(Alignment([row("x", "y")]), link)
-    assert link.is_symlink()
-    assert (len(read_alignment(real)), real.stat().st_mode & 0o777) == (1, 0o600)

@@ -1,9 +1,6 @@
-"""Properties, individuals, languages and small inputs, and the OAEI tracks that have them."""
+"""Properties and individuals."""
 
 import json
-import logging
-import subprocess
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -11,34 +8,14 @@ from hypothesis import strategies as st
 
 import synomap as api
 from alignment_format import InputError
-from matcher.ontology import Kind, Label, LabelKind, read_ontology
+from matcher.ontology import Kind, read_ontology
 from matcher.settings import PRESETS
-from matcher.text.compounds import with_open_compounds
 from oaei_wrapper.job import Options
-from oaei_wrapper.scoring import Score
-from oaei_wrapper.track import find_cases
+from tests.matcher.kinds import CLASSES, OAEI, both, matched, role
 from tests.support import names, synomap, table_rows, turtle
 
-OAEI = "http://oaei.ontologymatching.org/"
 TYPES = ["owl:Class", "owl:ObjectProperty", "owl:DatatypeProperty", "rdf:Property", "owl:NamedIndividual"]
-CLASSES = ":Person a owl:Class . :Paper a owl:Class . :City a owl:Class . :Student rdfs:subClassOf :Person ."
 SAME_CLASSES = {(name, name) for name in ("Person", "Paper", "City", "Student")}
-
-
-def both(folder, source, target):
-    return turtle(folder / "a.ttl", source), turtle(folder / "b.ttl", target)
-
-
-def matched(folder, source, target, preset="fast", **options):
-    return names(api.match(*both(folder, source, target), preset=preset, **options))
-
-
-def role(name, label, domain, values, kind="Object"):
-    return f':{name} a owl:{kind}Property ; rdfs:label "{label}" ; rdfs:domain {domain} ; rdfs:range {values} .'
-
-
-def labelled(**entities):
-    return "\n".join(f":{name} a owl:Class ; rdfs:label {labels} ." for name, labels in entities.items())
 
 
 def test_kinds_and_signatures_are_read(tmp_path):
@@ -165,94 +142,3 @@ def test_outputs_name_properties_rightly(tmp_path):
         "different kinds, object property and class"
         in synomap("explain", *files, "w", "Paper", "--preset", "fast").stdout
     )
-
-
-def test_the_report_shows_a_propertys_kind_domain_and_range(tmp_path, browser):
-    classes = ":Paper a owl:Class . :Person a owl:Class ."
-    files = both(tmp_path, *[classes + role("w", "written by", ":Paper", ":Person")] * 2)
-    api.match(*files, preset="fast", config={"inputs": {"kinds": ["object-properties"]}}, report=tmp_path / "r.html")
-    page = browser.new_page()
-    page.goto((tmp_path / "r.html").as_uri())
-    page.wait_for_selector("table.sides")
-    shown = " ".join(page.inner_text("table.sides").split())
-    assert "Kind object property object property Domain Paper Paper Range Person Person" in shown
-
-
-@pytest.mark.parametrize("preset", ["fast", "default", "string-match"])
-def test_a_shared_language_outranks_a_false_friend(tmp_path, preset):
-    source = labelled(x='"poison"@en, "Gift"@de', y='"chief"@en-GB, "Chef"@de', z='"Hund"@de')
-    target = labelled(
-        x='"gift"@en, "Geschenk"@de', y='"chief"@en-US, "Leiter"@de', c='"chef"@en, "Koch"@de', z='"Hund"'
-    )
-    assert matched(tmp_path, source, target, preset) == {("y", "y"), ("z", "z")}
-
-
-GERMAN = labelled(a='"Hund"@de', b='"Krankenhaus"@de', c='"Fahrrad"@de', d='"Hotel"@de', e='"Steuer"@de')
-FRENCH = labelled(a='"chien"@fr', b='"hôpital"@fr', c='"vélo"@fr', d='"hôtel"@fr', f='"fromage"@fr')
-
-
-def test_default_translates_and_says_so(tmp_path, caplog):
-    caplog.set_level(logging.INFO)
-    assert matched(tmp_path, GERMAN, FRENCH, "default") == {(name, name) for name in "abcd"}
-    assert "share no language (source: de; target: fr), so the multilingual model" in caplog.text
-
-
-def test_fast_says_that_it_cannot_translate(tmp_path, caplog):
-    assert matched(tmp_path, GERMAN, FRENCH) == {("d", "d")}
-    assert "cannot translate" in caplog.text
-    caplog.clear()
-    matched(tmp_path, GERMAN, GERMAN)
-    assert not caplog.text
-
-
-def test_melt_may_give_the_language_of_untagged_labels(tmp_path, caplog):
-    (path := tmp_path / "parameters").write_text(f"{OAEI}sourceLanguage: no\n{OAEI}targetLanguage: eng")
-    Options(PRESETS["fast"]).job(*both(tmp_path, CLASSES, CLASSES), parameters=path).alignment()
-    assert "source: no; target: en" in caplog.text
-
-
-def test_latin_names_count_in_any_language(tmp_path):
-    assert matched(tmp_path, labelled(x='"ear"@en, "auris"@la'), labelled(x='"auris"@en')) == {("x", "x")}
-
-
-def test_foreign_compounds_are_opened():
-    labels = [(Label(LabelKind.PREFERRED, text, "de"),) for text in ("Frühbronzezeit", "Bronzezeit")]
-    assert [label.text for label in with_open_compounds(labels, set())[0]] == ["Früh Bronzezeit", "Frühbronzezeit"]
-    assert with_open_compounds(labels, {"de"}) == labels
-
-
-def test_benchmark_prints_the_micro_average(tmp_path):
-    for task, right in (("one", "Paper"), ("two", "Person City Student")):
-        (folder := tmp_path / "track" / task).mkdir(parents=True)
-        for path, name in zip(both(folder, CLASSES, CLASSES), ("source", "target"), strict=True):
-            path.rename(folder / f"{name}.rdf")
-        found = api.match(folder / "source.rdf", folder / "target.rdf", preset="string-match")
-        cells = [c for c in found if c.names[0] in right.split()]
-        api.write_alignment(api.Alignment(cells), folder / "reference.rdf")
-    done = synomap("benchmark", tmp_path / "track", "--preset", "string-match", "-o", tmp_path / "out")
-    assert done.stdout.splitlines()[-1].split() == ["micro", "0.500", "1.000", "0.667"]
-
-
-@pytest.mark.parametrize(
-    ("name", "floor"),
-    [
-        ("doid-ordo", 0.876),
-        ("ehdaa2-emapa", 0.841),
-        ("fma-snomed", 0.907),
-        ("fma-snomed-plus", 0.925),
-        ("ncit-doid", 0.926),
-    ],
-)
-def test_fast_reaches_the_floor(bio, name, floor):
-    """test_cascade.py has anatomy and fma-nci."""
-    (case,) = find_cases(bio / name)
-    assert case.reference().score(api.match(case.source, case.target, preset="fast")).f1 >= floor
-
-
-@pytest.mark.parametrize(("track", "floor"), [("conference", 0.68), ("dh", 0.60), ("multifarm", 0.42)])
-def test_default_reaches_the_floor(shared, track, floor):
-    unpacked = subprocess.run(["bash", shared / "tools/unpack.sh", track], capture_output=True, text=True, check=True)
-    cases = find_cases(Path(unpacked.stdout.strip(), track))
-    scores = [case.reference().score(api.match(case.source, case.target)) for case in cases]
-    micro = Score(*(sum(getattr(each, name) for each in scores) for name in ("hits", "predicted", "expected")))
-    assert micro.f1 >= floor

@@ -59,11 +59,3 @@ def test_a_proposal_edited_into_a_refusal_is_honoured(pair):
 def test_contradicting_decisions_are_refused(pair):
     with pytest.raises(synomap.InputError, match="both maps and refuses"):
         synomap.match(*pair, preset="fast", input_alignment=Alignment([row("m", "m"), row("m", "m", "%")]))
-
-
-def test_a_weak_model_costs_little_against_fast(bio, tiny_bert, caplog):
-    source, target, reference = (bio / "anatomy" / f"{name}.rdf" for name in ("source", "target", "reference"))
-    fast = synomap.evaluate(synomap.match(source, target, preset="fast"), reference)
-    weak = synomap.evaluate(synomap.match(source, target, model=tiny_bert, max_steps=20), reference)
-    assert weak.f1 > fast.f1 - 0.01
-    assert "only judges pairs" in caplog.text

@@ -8,7 +8,6 @@ import pytest
 from alignment_format import InputError
 from alignment_format.bioml import Query, read_queries
 from matcher.ranking import rank
-from oaei_wrapper.scoring import score_ranking
 from synomap import api
 from tests.support import synomap, table_rows
 
@@ -42,29 +41,6 @@ def test_both_editions_are_answered_in_their_own_shape(bones, tmp_path):
     assert synomap("evaluate", "2024.tsv", cwd=tmp_path).stdout.startswith("MRR 0.246  Hits@1 0.000  Hits@5 1.000")
     assert "no answer" in synomap("evaluate", "out.tsv", cwd=tmp_path).stderr
     assert "also an input" in synomap("rank", *bones, "2024.tsv", "-o", "2024.tsv", cwd=tmp_path).stderr
-
-
-@pytest.mark.parametrize(
-    "table",
-    [
-        "SrcEntity\tTgtCandidates\na\t[('z', 0.5), ('y', 0.5), ('x', 0.9)]\n",
-        "SrcEntity\tTgtEntity\tScore\na\tz\t0.5\na\ty\t0.5\na\tx\t0.9\n",
-        "\ufeffSrcEntity,TgtCandidates\r\na,\"('x', 'y', 'z')\"\r\n",
-    ],
-)
-def test_other_systems_rankings_are_read_with_ties_by_iri(tmp_path, table):
-    (tmp_path / "in.tsv").write_text(table, "utf-8")
-    assert read_queries(tmp_path / "in.tsv") == [Query("a", ("x", "y", "z"))]
-
-
-def test_mrr_and_hits_count_from_one():
-    pool = tuple("abcdefghijkl")
-    queries = [Query("s", pool, answer) for answer in "aejz"]
-    assert score_ranking(queries, queries) == pytest.approx(
-        {"mrr": (1 + 1 / 5 + 1 / 10) / 4, "hits@1": 0.25, "hits@5": 0.5, "hits@10": 0.75}
-    )
-    with pytest.raises(InputError, match="same order"):
-        score_ranking(queries[1:], queries)
 
 
 def test_bad_pools_are_refused(bones, tmp_path):

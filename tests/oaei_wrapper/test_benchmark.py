@@ -1,25 +1,15 @@
-import csv
-import shutil
 import subprocess
 import sys
 
 import pytest
 
+import synomap as api
 from alignment_format import Alignment, read_alignment, write_alignment
 from oaei_wrapper.protocol import split
 from oaei_wrapper.scoring import Reference
-from tests.support import CLINIC, REFERENCE, REGISTRY, ontology, row, synomap
-
-
-def example_case(folder):
-    folder.mkdir(parents=True)
-    for path, name in ((CLINIC, "source"), (REGISTRY, "target"), (REFERENCE, "reference")):
-        shutil.copy(path, folder / f"{name}.rdf")
-    return folder
-
-
-def table(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
+from tests.matcher.kinds import CLASSES, both
+from tests.oaei_wrapper.cases import example_case, table
+from tests.support import ontology, row, synomap
 
 
 def test_a_track_goes_on_past_a_failed_task(tmp_path):
@@ -97,3 +87,15 @@ def test_results_replace_no_input(tmp_path, name):
     done = synomap("benchmark", case, "--preset", "fast", "-o", case)
     assert "would be lost" in done.stdout + done.stderr
     assert (case / f"{name}.rdf").read_bytes() == before
+
+
+def test_benchmark_prints_the_micro_average(tmp_path):
+    for task, right in (("one", "Paper"), ("two", "Person City Student")):
+        (folder := tmp_path / "track" / task).mkdir(parents=True)
+        for path, name in zip(both(folder, CLASSES, CLASSES), ("source", "target"), strict=True):
+            path.rename(folder / f"{name}.rdf")
+        found = api.match(folder / "source.rdf", folder / "target.rdf", preset="string-match")
+        cells = [c for c in found if c.names[0] in right.split()]
+        api.write_alignment(api.Alignment(cells), folder / "reference.rdf")
+    done = synomap("benchmark", tmp_path / "track", "--preset", "string-match", "-o", tmp_path / "out")
+    assert done.stdout.splitlines()[-1].split() == ["micro", "0.500", "1.000", "0.667"]

@@ -10,8 +10,7 @@ import synomap
 from alignment_format import read_alignment
 from matcher.known.rows import is_decision, remarks
 from matcher.settings import load_settings
-from tests.matcher.known.test_decisions import through_sssom_parse
-from tests.support import CLINIC, REGISTRY, table_rows
+from tests.support import CLINIC, REGISTRY, table_rows, through_sssom_parse
 
 
 @pytest.fixture

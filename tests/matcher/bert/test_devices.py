@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks.gpu import agreement
 from matcher import settings
+from matcher.bert.hardware import pick_dtype
 from matcher.bert.model import Bert
 from matcher.bert.tokens import Examples, encoded
 from matcher.bert.training import Lesson, train
@@ -67,3 +68,8 @@ def test_a_gpu_agrees_with_the_cpu():
     found = agreement(CLINIC, REGISTRY, settings.Bert().model, "auto")
     assert found.largest_difference < 0.05
     assert found.common_mappings > 0.9
+
+
+def test_a_torch_that_cannot_describe_the_cpu_gets_full_precision(monkeypatch):
+    monkeypatch.delattr(torch.cpu, "get_capabilities", raising=False)
+    assert pick_dtype("auto", torch.device("cpu")) == torch.float32

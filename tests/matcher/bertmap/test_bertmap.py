@@ -1,49 +1,17 @@
 """The published method and its baselines, with a real small BERT."""
 
-import math
-
 import numpy as np
 import pytest
-import torch
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.sparse import csr_array
 
 import synomap
 from alignment_format import InputError
-from matcher.bert.batches import scoring_batches, training_batches
-from matcher.bert.training import Lesson, Schedule, train
+from matcher.bert.training import Schedule
 from matcher.bertmap import baselines, classifier
-from matcher.candidates.subwords import best_by_idf
 from matcher.run.state import Run
 from matcher.runtime.arrays import sigmoid
-from matcher.runtime.progress import silent
-from matcher.settings import PRESETS, Training
+from matcher.settings import PRESETS
 from matcher.task import load_task
 from tests.support import CLINIC, REFERENCE, REGISTRY, after_stages, names, ontology
-
-token_sets = st.lists(st.sets(st.integers(0, 7)), min_size=1, max_size=8)
-
-
-@given(token_sets, token_sets, st.integers(1, 4))
-def test_index_agrees_with_the_formula(queries, keys, count):
-    matrices = (csr_array([[float(t in tokens) for t in range(8)] for tokens in side]) for side in (queries, keys))
-    rows, columns, scores = best_by_idf(*matrices, count)
-    for i, query in enumerate(queries):
-        expected = {
-            j: sum(math.log10(len(keys) / sum(t in other for other in keys)) for t in query & key)
-            for j, key in enumerate(keys)
-            if query & key
-        }
-        assert sorted(scores[rows == i]) == pytest.approx(sorted(expected.values())[-count:], abs=1e-6)
-        assert scores[rows == i] == pytest.approx([expected[j] for j in columns[rows == i]], abs=1e-6)
-
-
-@given(st.lists(st.integers(3, 128), min_size=1, max_size=200).map(np.array))
-def test_batches_cover_every_example_once(lengths):
-    steps = math.ceil(len(lengths) / 2)
-    for batches in (scoring_batches(lengths, 100), training_batches(lengths, 2, steps, np.random.default_rng(0))):
-        assert sorted(np.concatenate(batches)) == list(range(len(lengths)))
 
 
 def test_the_paper_preset_has_the_papers_values():
@@ -51,19 +19,6 @@ def test_the_paper_preset_has_the_papers_values():
     assert Schedule.of(32_000, paper.training) == Schedule(3000, 100, None)
     assert (paper.prediction.candidates, paper.threshold, paper.bert.max_tokens) == (200, 0.999, 128)
     assert paper.bert.model == "emilyalsentzer/Bio_ClinicalBERT"
-
-
-def test_training_keeps_the_checkpoint_with_the_lowest_validation_loss():
-    model, seen = torch.nn.Linear(1, 1), []
-
-    def validation_loss():
-        seen.append(model.bias.item())
-        return [0.9, 0.2, 0.5, 0.7][len(seen) - 1]
-
-    lesson = Lesson("test", model, [np.arange(1)] * 8, lambda _: model.bias.sum(), validation_loss, 2)
-    train(lesson, Training(learning_rate=0.1), 0, silent)
-    assert len(set(seen)) == 4
-    assert model.bias.item() == seen[1]
 
 
 def test_score_is_the_mean_over_label_pairs(tmp_path, tiny_bert):
@@ -147,9 +102,3 @@ def test_with_nothing_to_train_on_shared_labels_still_match(tmp_path, tiny_bert)
         source, target, preset="paper", model=tiny_bert, threshold=0.1, config={"corpora": {"ids": False}}
     )
     assert names(found) == {("x", "x")}
-
-
-@pytest.mark.parametrize(("task", "f1"), [("fma-snomed", 0.328), ("fma-snomed-plus", 0.805)])
-def test_string_match_reproduces_the_paper(bio, task, f1):
-    found = synomap.match(bio / task / "source.rdf", bio / task / "target.rdf", preset="string-match")
-    assert synomap.evaluate(found, bio / task / "reference.rdf").f1 == pytest.approx(f1, abs=0.005)

@@ -3,12 +3,15 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import synomap
 from alignment_format import Alignment, Correspondence, InputError, read_alignment, write_alignment
 from alignment_format.model import NO_TERM
+from benchmarks.report import large_run
 from matcher.curation.explanation import Explanation, Outcome
+from matcher.pairs import Conflict
 from matcher.pipeline import STAGES, plan, run_stages
 from synomap import api
 from synomap.account import account
@@ -221,3 +224,14 @@ def test_an_output_never_replaces_an_import(hearts, tmp_path):
     with pytest.raises(InputError, match="also an input"):
         synomap.match(*hearts, preset="fast", output=imported)
     assert imported.read_text() == before
+
+
+def test_conflicts_are_queued_by_their_distance_from_the_threshold():
+    run = large_run(40)
+    ends = zip(run.kept.source.tolist(), run.kept.target.tolist(), strict=True)
+    iris = run.task.iris
+    conflicts = [Conflict(Correspondence(iris[source], iris[target]), iris[0], iris[1:3]) for source, target in ends]
+    explanation = Explanation(replace(run, conflicts=conflicts))
+    confidences = [explanation.confidence[place] for place in explanation.queue if place in explanation.conflicts]
+    assert len(confidences) == 40
+    assert (np.diff(np.minimum(confidences, 1 - 2e-7)) >= 0).all()

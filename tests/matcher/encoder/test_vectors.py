@@ -5,52 +5,9 @@ from hypothesis import strategies as st
 
 from matcher.encoder.neighbours import nearest
 from matcher.encoder.vectors import WordVectors
-from matcher.ontology import Label, LabelKind
-from matcher.runtime.arrays import best_rival, unit
+from matcher.runtime.arrays import unit
 from matcher.settings import Encoder
-from matcher.text.lexicon import Lexicon
-
-
-def lexicon(*texts):
-    return Lexicon([(Label(LabelKind.PREFERRED, text),) for text in texts])
-
-
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [
-        ("Ménière's Disease", "meniere_disease"),
-        ("carcinoma, renal cell", "renal-cell carcinomas"),
-        ("oedema of the oesophagus", "esophagus edema"),
-        ("brain tumour", "brain tumors"),
-        ("TNF-\N{GREEK SMALL LETTER ALPHA}", "tnf alpha"),
-        ("type II", "type 02"),
-        ("2nd rib", "second ribs"),
-        ("hindbrain", "hind-brain"),
-        ("ciliary bodies", "ciliary body"),
-    ],
-)
-def test_spellings_of_one_label_share_a_bag(one, other):
-    assert len(set(lexicon(one, other).bag)) == 1
-
-
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [
-        ("vitamin B1", "vitamin B12"),
-        ("hypertension", "hypotension"),
-        ("trisomy X", "trisomy 10"),
-        ("ileum", "ilium"),
-        ("glycine", "glycinium"),
-        ("Gly", "Gly-Gly"),
-        ("chlorophyll a", "chlorophyll a'"),
-        ("ER tumour", "ER(-) tumour"),
-        ("1,2-diol", "12-diol"),
-        ("肝", "肺"),
-        ("दिल", "दाल"),
-    ],
-)
-def test_different_labels_do_not(one, other):
-    assert len(set(lexicon(one, other).bag)) == 2
+from tests.support import lexicon
 
 
 @given(st.lists(st.text(max_size=12), max_size=6))
@@ -65,15 +22,6 @@ def test_nearest_agrees_with_sorting(queries, keys, count):
     dots = queries @ keys.T
     expected = {(i, j) for i, row in enumerate(dots) for j in np.argsort(-row)[:count] if row[j] > 0.4}
     assert set(zip(*nearest(queries, keys, count), strict=True)) == expected
-
-
-@given(st.lists(st.tuples(st.integers(0, 4), st.integers(-3, 3)), min_size=1, max_size=20))
-def test_best_rival_agrees_with_its_definition(items):
-    groups, values = np.array(items).T
-    expected = [
-        max([-1, *(v for j, (g, v) in enumerate(items) if g == group and j != i)]) for i, group in enumerate(groups)
-    ]
-    assert best_rival(groups, values, -1).tolist() == expected
 
 
 def test_a_step_follows_the_gradient_that_torch_finds():

@@ -9,7 +9,7 @@ import rdflib
 from alignment_format import InputError
 from matcher.ontology import Reach, read_ontology
 from matcher.ontology.vocabulary import OWL, RDF
-from tests.matcher.ontology.test_syntaxes import read
+from tests.matcher.ontology.samples import read
 
 UPLOAD = Reach(folders=())
 RELATIVE = {

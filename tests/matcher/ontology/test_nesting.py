@@ -7,7 +7,7 @@ from alignment_format import InputError
 from matcher.ontology.syntaxes.manchester import MAX_MANCHESTER_DEPTH
 from matcher.ontology.syntaxes.nesting import MAX_DEPTH, MAX_JSON_DEPTH
 from matcher.ontology.vocabulary import OWL, RDF, RDFS
-from tests.matcher.ontology.test_syntaxes import read
+from tests.matcher.ontology.samples import read
 from tests.support import named
 
 A, B = "urn:o#A", "urn:o#B"

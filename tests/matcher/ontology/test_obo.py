@@ -5,7 +5,7 @@ import pytest
 from alignment_format import InputError
 from matcher.ontology import LabelKind
 from matcher.runtime.notices import collecting_warnings
-from tests.matcher.ontology.test_syntaxes import HEART, read
+from tests.matcher.ontology.samples import HEART, read
 from tests.matcher.ontology.writers import write
 from tests.support import model
 

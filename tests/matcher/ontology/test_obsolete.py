@@ -6,7 +6,7 @@ from matcher.ontology import read_ontology
 from matcher.ontology.filters import filtered, of_kinds
 from matcher.ontology.languages import in_language
 from matcher.settings import Inputs
-from tests.matcher.ontology.test_syntaxes import HEART, read
+from tests.matcher.ontology.samples import HEART, read
 from tests.matcher.ontology.writers import OBO, SYNTAXES, Class, iri, write
 from tests.support import turtle
 

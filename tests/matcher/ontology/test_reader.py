@@ -4,6 +4,7 @@ import pytest
 import rdflib
 
 from matcher.ontology import Label, LabelKind, read_ontology
+from matcher.ontology.model import name_of
 from matcher.settings import Labels
 from tests.support import CLINIC, REGISTRY, disjoint, model, named, turtle
 
@@ -156,3 +157,18 @@ def test_a_relative_file_url(monkeypatch):
     monkeypatch.chdir(CLINIC.parent)
     for url in ("file:clinic.ttl", "file:../examples/clinic.ttl"):
         assert model(read_ontology(url)) == model(read_ontology(CLINIC))
+
+
+@pytest.mark.parametrize(
+    ("texts", "iri", "expected"),
+    [
+        (["Cor", "Heart"], "http://example.org/a#Heart", "Heart"),
+        (["Chest", "Thoracic Cavity", "chest"], "http://example.org/ThoracicCavity", "Thoracic Cavity"),
+        (["A7 VOICE BOX", "Larynx", "Larynx proper", "Whole larynx"], "http://example.org/C12", "Larynx"),
+        (["LUNG", "Lung"], "", "Lung"),
+        (["+", "-"], "", "+"),
+    ],
+)
+def test_of_several_preferred_labels_the_most_telling_is_shown(texts, iri, expected):
+    labels = (Label(LabelKind.PREFERRED, "Herz", "de"), *(Label(LabelKind.PREFERRED, text, "en") for text in texts))
+    assert name_of(labels, iri) == expected

@@ -2,11 +2,9 @@
 
 import codecs
 import gzip
-import io
 import lzma
 import random
 import re
-import zipfile
 
 import pyhornedowl
 import pytest
@@ -19,26 +17,9 @@ from benchmarks.fuzz_readers import damaged
 from matcher.ontology import LabelKind, read_ontology
 from matcher.ontology.syntaxes import read_index
 from matcher.ontology.vocabulary import BLANK, OWL, RDF, RDFS
+from tests.matcher.ontology.samples import HEART, read, zipped
 from tests.matcher.ontology.writers import OBO, SYNTAXES, Class, iri, write
 from tests.support import disjoint, model, named
-
-HEART = [
-    Class(1, "heart", [("Exact", "cœur")], "A pump.", ["MESH:D006321"]),
-    Class(2, "heart valve", wholes=[1]),
-    Class(3, "mitral valve", parents=[2]),
-]
-
-
-def zipped(content, *more):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name in ("release/o.owl", "__MACOSX/release/._o.owl", "README.txt", *more):
-            archive.writestr(name, content if name == "release/o.owl" else b"?")
-    return buffer.getvalue()
-
-
-def read(folder, content):
-    (path := folder / "any name é.dat").write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_ontology(path)
 
 
 @st.composite

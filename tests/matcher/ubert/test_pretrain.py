@@ -7,14 +7,12 @@ import subprocess
 import sys
 import time
 
-import numpy as np
 import pytest
 import torch
 import transformers
 from safetensors.torch import load_file
 
 import synomap
-from matcher.bert import training
 from matcher.curation.outputs import Outputs
 from matcher.runtime.arrays import sigmoid
 from tests import support
@@ -181,15 +179,3 @@ def test_two_processes_agree_with_one(mrconso, tmp_path):
     one, two = (load_file(tmp_path / name / "model.safetensors") for name in ("one", "two"))
     # Attention ignores a key's bias, so its gradient is rounding noise, which Adam blows up.
     assert max((one[name] - two[name]).abs().max() for name in one if not name.endswith("key.bias")) < 2e-4
-
-
-@pytest.mark.parametrize("processes", [2, 3, 7])
-def test_processes_share_a_batch_without_overlap(monkeypatch, processes):
-    batch, shares, losses = np.arange(5), [], []
-    lesson = training.Lesson("", torch.nn.Identity(), [], lambda share: shares.append(share) or share.mean(), None, 1)
-    monkeypatch.setattr(training, "world_size", lambda: processes)
-    for rank in range(processes):
-        monkeypatch.setattr(training, "rank", lambda rank=rank: rank)
-        losses.append(training._Share(lesson)(batch))
-    assert sorted(np.concatenate(shares[:5])) == list(batch)
-    assert np.mean(losses) == pytest.approx(batch.mean())

@@ -13,7 +13,7 @@ from alignment_format import Alignment, read_alignment, to_rdfxml, write_alignme
 from alignment_format.files import local_path
 from benchmarks.serving.harness import form, multipart, serving
 from oaei_wrapper.answer import MAX_HEADER_CHARACTERS, Answer
-from tests.oaei_wrapper.test_benchmark import table
+from tests.oaei_wrapper.cases import table
 from tests.support import CLINIC, REGISTRY, cells_as_melt_reads_them, ontology, row, synomap, turtle
 
 

@@ -6,15 +6,11 @@ import subprocess
 import sys
 
 import pytest
-import torch
 
 from alignment_format import read_alignment
 from alignment_format.files import local_path
 from benchmarks.serving.harness import form, multipart, serving
-from matcher.bert.hardware import pick_dtype
-from matcher.runtime.memory import is_out_of_memory
-from oaei_wrapper.worker import WorkerError, run_isolated
-from tests.oaei_wrapper.test_benchmark import example_case
+from tests.oaei_wrapper.cases import example_case
 from tests.support import CLINIC, REFERENCE, REGISTRY, ROOT, cells_as_melt_reads_them, synomap
 
 FAST = (CLINIC, REGISTRY, "--preset", "fast")
@@ -60,11 +56,6 @@ def test_the_server_needs_no_unix_call(without_unix):
     assert len(cells_as_melt_reads_them(uploaded.body)) >= 10
 
 
-def test_a_torch_that_cannot_describe_the_cpu_gets_full_precision(monkeypatch):
-    monkeypatch.delattr(torch.cpu, "get_capabilities", raising=False)
-    assert pick_dtype("auto", torch.device("cpu")) == torch.float32
-
-
 @pytest.mark.parametrize(
     ("module", "name", "allocation", "arguments"),
     [
@@ -82,26 +73,3 @@ def test_a_lack_of_memory_gives_one_message(tmp_path, module, name, allocation, 
     )
     assert (done.returncode, "Traceback" in done.stderr, list(tmp_path.iterdir())) == (1, False, [])
     assert done.stderr.splitlines()[-1].startswith("Error: The command ran out of memory. Give it more")
-
-
-def allocate_too_much():
-    torch.empty(2**58)
-
-
-def test_a_worker_whose_torch_lacks_memory_logs_no_traceback(capfd):
-    with pytest.raises(WorkerError, match="The worker ran out of memory"):
-        run_isolated(allocate_too_much)
-    assert capfd.readouterr().err == ""
-
-
-@pytest.mark.parametrize(
-    ("error", "expected"),
-    [
-        (torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB."), True),
-        (RuntimeError("MPS backend out of memory (MPS allocated: 9.00 GB)"), True),
-        (RuntimeError("shape '[2]' is invalid for input of size 3"), False),
-        (ValueError("Cannot read out of memory.owl"), False),
-    ],
-)
-def test_only_a_lack_of_memory_is_called_one(error, expected):
-    assert is_out_of_memory(error) == expected

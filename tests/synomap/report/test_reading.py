@@ -1,18 +1,13 @@
 """What the page shows: search results, names, warnings and figures."""
 
-from dataclasses import replace
-
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from alignment_format import Correspondence
+import synomap as api
 from benchmarks.report import large_run
 from matcher.curation.explanation import Explanation
-from matcher.ontology import Label, LabelKind
-from matcher.ontology.model import name_of
-from matcher.pairs import Conflict
 from synomap.report import to_html
+from tests.matcher.kinds import both, role
 from tests.support import CLINIC, REGISTRY, ontology
 from tests.synomap.report.pages import ARABIC, READING_ORDER, arabic, find, press, ribs, search
 
@@ -51,21 +46,6 @@ def test_the_runs_warnings_are_in_view_as_text(visit, tmp_path):
     expect(shown.last).to_be_in_viewport(ratio=1)
 
 
-@pytest.mark.parametrize(
-    ("texts", "iri", "expected"),
-    [
-        (["Cor", "Heart"], "http://example.org/a#Heart", "Heart"),
-        (["Chest", "Thoracic Cavity", "chest"], "http://example.org/ThoracicCavity", "Thoracic Cavity"),
-        (["A7 VOICE BOX", "Larynx", "Larynx proper", "Whole larynx"], "http://example.org/C12", "Larynx"),
-        (["LUNG", "Lung"], "", "Lung"),
-        (["+", "-"], "", "+"),
-    ],
-)
-def test_of_several_preferred_labels_the_most_telling_is_shown(texts, iri, expected):
-    labels = (Label(LabelKind.PREFERRED, "Herz", "de"), *(Label(LabelKind.PREFERRED, text, "en") for text in texts))
-    assert name_of(labels, iri) == expected
-
-
 def test_names_that_differ_only_in_case_get_identifiers_everywhere(review, tmp_path):
     source = ontology(tmp_path / "a.ttl", {"x": "cell"})
     page = review(source, ontology(tmp_path / "b.ttl", {"p": "cell", "q": "Cell"}))
@@ -74,17 +54,6 @@ def test_names_that_differ_only_in_case_get_identifiers_everywhere(review, tmp_p
     press(page, "r")
     expect(page.locator("[role=option] .id")).to_have_text("q")
     expect(page.locator("#said")).to_have_text("Rejected: “cell” and “Cell” (b:q).")
-
-
-def test_conflicts_are_queued_by_their_distance_from_the_threshold():
-    run = large_run(40)
-    ends = zip(run.kept.source.tolist(), run.kept.target.tolist(), strict=True)
-    iris = run.task.iris
-    conflicts = [Conflict(Correspondence(iris[source], iris[target]), iris[0], iris[1:3]) for source, target in ends]
-    explanation = Explanation(replace(run, conflicts=conflicts))
-    confidences = [explanation.confidence[place] for place in explanation.queue if place in explanation.conflicts]
-    assert len(confidences) == 40
-    assert (np.diff(np.minimum(confidences, 1 - 2e-7)) >= 0).all()
 
 
 def test_the_figures_agree_and_close_stays_in_view(review):
@@ -108,3 +77,14 @@ def test_a_runner_ups_name_and_confidence_share_a_line_at_1280_pixels(review, tm
     assert page.viewport_size["width"] == 1280
     assert pick["x"] < name["x"] < name["x"] + name["width"] <= figure["x"] < whole["x"] + whole["width"]
     assert abs(pick["y"] - figure["y"]) < 8
+
+
+def test_the_report_shows_a_propertys_kind_domain_and_range(tmp_path, browser):
+    classes = ":Paper a owl:Class . :Person a owl:Class ."
+    files = both(tmp_path, *[classes + role("w", "written by", ":Paper", ":Person")] * 2)
+    api.match(*files, preset="fast", config={"inputs": {"kinds": ["object-properties"]}}, report=tmp_path / "r.html")
+    page = browser.new_page()
+    page.goto((tmp_path / "r.html").as_uri())
+    page.wait_for_selector("table.sides")
+    shown = " ".join(page.inner_text("table.sides").split())
+    assert "Kind object property object property Domain Paper Paper Range Person Person" in shown

@@ -1,0 +1,81 @@
+"""Floors on the benchmark tasks."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import synomap
+from benchmarks.quality import calibration, orphans_mapped
+from matcher.settings import PRESETS
+from matcher.task import load_task
+from oaei_wrapper.scoring import Score
+from oaei_wrapper.track import Case, find_cases
+from tests.support import APPROXIMATE
+
+
+@pytest.mark.parametrize(("task", "f1"), [("fma-snomed", 0.328), ("fma-snomed-plus", 0.805)])
+def test_string_match_reproduces_the_paper(bio, task, f1):
+    found = synomap.match(bio / task / "source.rdf", bio / task / "target.rdf", preset="string-match")
+    assert synomap.evaluate(found, bio / task / "reference.rdf").f1 == pytest.approx(f1, abs=0.005)
+
+
+@pytest.mark.parametrize(("name", "floor"), [("anatomy", 0.929), ("fma-nci", 0.941)])
+def test_fast_keeps_its_floor_and_its_confidences_are_probabilities(bio, name, floor):
+    case = Case(bio / name)
+    found, reference = synomap.match(case.source, case.target, preset="fast"), case.reference()
+    assert reference.score(found).f1 >= floor
+    for confidence, precision in calibration(
+        (c.confidence, c.cell in reference.expected) for c in found if reference.counts(c)
+    ):
+        assert precision == pytest.approx(confidence, abs=0.1)
+
+
+def test_default_keeps_its_floor_on_anatomy(bio):
+    case = Case(bio / "anatomy")
+    found = synomap.match(case.source, case.target)
+    assert case.reference().score(found).f1 >= 0.926
+    assert sum("bert" in c.scores for c in found) > 20
+
+
+def test_most_classes_that_lose_their_partner_stay_unmapped(bio):
+    case = Case(bio / "anatomy")
+    assert orphans_mapped(load_task(case.source, case.target, PRESETS["fast"]), case.reference()) < 0.15
+
+
+def test_a_weak_model_costs_little_against_fast(bio, tiny_bert, caplog):
+    source, target, reference = (bio / "anatomy" / f"{name}.rdf" for name in ("source", "target", "reference"))
+    fast = synomap.evaluate(synomap.match(source, target, preset="fast"), reference)
+    weak = synomap.evaluate(synomap.match(source, target, model=tiny_bert, max_steps=20), reference)
+    assert weak.f1 > fast.f1 - 0.01
+    assert "only judges pairs" in caplog.text
+
+
+def test_approximate_search_costs_little_f1(bio):
+    source, target, reference = (bio / "anatomy" / f"{name}.rdf" for name in ("source", "target", "reference"))
+    exact, approximate = (synomap.match(source, target, preset="fast", config=each) for each in (None, APPROXIMATE))
+    assert synomap.evaluate(approximate, reference).f1 > synomap.evaluate(exact, reference).f1 - 0.003
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"),
+    [
+        ("doid-ordo", 0.876),
+        ("ehdaa2-emapa", 0.841),
+        ("fma-snomed", 0.907),
+        ("fma-snomed-plus", 0.925),
+        ("ncit-doid", 0.926),
+    ],
+)
+def test_fast_reaches_the_floor(bio, name, floor):
+    (case,) = find_cases(bio / name)
+    assert case.reference().score(synomap.match(case.source, case.target, preset="fast")).f1 >= floor
+
+
+@pytest.mark.parametrize(("track", "floor"), [("conference", 0.68), ("dh", 0.60), ("multifarm", 0.42)])
+def test_default_reaches_the_floor(shared, track, floor):
+    unpacked = subprocess.run(["bash", shared / "tools/unpack.sh", track], capture_output=True, text=True, check=True)
+    cases = find_cases(Path(unpacked.stdout.strip(), track))
+    scores = [case.reference().score(synomap.match(case.source, case.target)) for case in cases]
+    micro = Score(*(sum(getattr(each, name) for each in scores) for name in ("hits", "predicted", "expected")))
+    assert micro.f1 >= floor
