@@ -50,7 +50,8 @@ def invented():
 
 
 @pytest.mark.parametrize(
-    "saved", [RRF, gzip.compress(RRF), lzma.compress(RRF), b"\xef\xbb\xbf" + RRF.replace(b"\n", b"\r\n") + b"\r\n"]
+    "saved",
+    [RRF, gzip.compress(RRF, mtime=0), lzma.compress(RRF), b"\xef\xbb\xbf" + RRF.replace(b"\n", b"\r\n") + b"\r\n"],
 )
 def test_mrconso_reads_the_same_however_it_is_saved(tmp_path, saved):
     (tmp_path / "atoms").write_bytes(saved)
@@ -73,7 +74,7 @@ def test_mrconso_filters(tmp_path):
     [
         (RRF[:-9], "line 6: there are"),
         (RRF.decode().encode("cp1252"), "not text in UTF-8"),
-        (gzip.compress(RRF)[:-20], "Cannot unpack"),
+        (gzip.compress(RRF, mtime=0)[:-20], "Cannot unpack"),
         (b"", "is empty"),
     ],
 )
