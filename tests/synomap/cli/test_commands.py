@@ -57,7 +57,8 @@ def test_bad_input_gives_one_message_and_spares_the_output(tmp_path, arguments, 
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    done = synomap("match", "-o", "out.rdf", *arguments, cwd=tmp_path)
+    output = [] if "-o" in arguments else ["-o", "out.rdf"]
+    done = synomap("match", *output, *arguments, cwd=tmp_path)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1), done.stderr
     assert message in done.stderr
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
