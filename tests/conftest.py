@@ -11,6 +11,7 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+from filelock import FileLock
 
 import synomap
 from matcher.pairs import Conflict
@@ -33,10 +34,21 @@ def shared():
 
 
 @pytest.fixture(scope="session")
-def bio(shared):
+def unpacked(shared, tmp_path_factory):
+    """Gives the folder of a track's tasks. The tests' processes take turns, since each may have to unpack it."""
+
+    def unpacked(track):
+        with FileLock(tmp_path_factory.getbasetemp().parent / "unpacking.lock"):
+            folder = subprocess.check_output(["bash", shared / "tools/unpack.sh", track], text=True)
+        return Path(folder.strip(), track)
+
+    return unpacked
+
+
+@pytest.fixture(scope="session")
+def bio(unpacked):
     """The folder of the biomedical tasks."""
-    unpacked = subprocess.run(["bash", shared / "tools/unpack.sh", "bio"], capture_output=True, text=True, check=True)
-    return Path(unpacked.stdout.strip(), "bio")
+    return unpacked("bio")
 
 
 def installed(*programs):

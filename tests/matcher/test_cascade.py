@@ -25,7 +25,7 @@ def test_fast_never_imports_torch():
     assert {"torch", "transformers", "huggingface_hub"}.isdisjoint(modules)
 
 
-@pytest.mark.parametrize("preset", ["fast", "default"])
+@pytest.mark.parametrize("preset", ["fast", pytest.param("default", marks=pytest.mark.network)])
 def test_the_demo_finds_learned_synonyms_and_no_near_misses(preset):
     score = synomap.evaluate(synomap.match(CLINIC, REGISTRY, preset=preset), REFERENCE)
     assert score.precision == 1
@@ -37,6 +37,7 @@ def test_default_stops_without_its_model_and_names_fast(tmp_path):
         synomap.match(CLINIC, REGISTRY, model=tmp_path)
 
 
+@pytest.mark.slow
 def test_bytes_depend_on_neither_statement_order_nor_hash_seed(tmp_path, options):
     lines = rdflib.Graph().parse(CLINIC).serialize(format="nt").splitlines(keepends=True)
     random.Random(0).shuffle(lines)

@@ -73,7 +73,7 @@ def test_kinds_never_mix_and_swapping_mirrors(tmp_path_factory, left, right):
     assert found == {pair[::-1] for pair in names(api.match(*files[::-1], threshold=0, **options))}
 
 
-@pytest.mark.parametrize("preset", ["fast", "default"])
+@pytest.mark.parametrize("preset", ["fast", pytest.param("default", marks=pytest.mark.network)])
 def test_properties_go_by_name_domain_and_range(tmp_path, preset):
     source = f"""{CLASSES} {role("p", "title", ":Paper", "rdfs:Literal", "Datatype")}
         {role("in", "located in", ":Person", ":City")} {role("w", "has an author", ":Paper", ":Person")}
@@ -92,7 +92,7 @@ INDIVIDUALS = (
 )
 
 
-@pytest.mark.parametrize("preset", ["fast", "default"])
+@pytest.mark.parametrize("preset", ["fast", pytest.param("default", marks=pytest.mark.network)])
 def test_individuals_go_by_label_and_type_when_asked(tmp_path, preset):
     assert matched(tmp_path, *INDIVIDUALS, preset) == SAME_CLASSES
     assert matched(tmp_path, *INDIVIDUALS, preset, match_individuals=True) - SAME_CLASSES == {("x", "x"), ("y", "y")}

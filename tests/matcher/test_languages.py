@@ -13,7 +13,7 @@ def labelled(**entities):
     return "\n".join(f":{name} a owl:Class ; rdfs:label {labels} ." for name, labels in entities.items())
 
 
-@pytest.mark.parametrize("preset", ["fast", "default", "string-match"])
+@pytest.mark.parametrize("preset", ["fast", pytest.param("default", marks=pytest.mark.network), "string-match"])
 def test_a_shared_language_outranks_a_false_friend(tmp_path, preset):
     source = labelled(x='"poison"@en, "Gift"@de', y='"chief"@en-GB, "Chef"@de', z='"Hund"@de')
     target = labelled(
@@ -26,6 +26,7 @@ GERMAN = labelled(a='"Hund"@de', b='"Krankenhaus"@de', c='"Fahrrad"@de', d='"Hot
 FRENCH = labelled(a='"chien"@fr', b='"hôpital"@fr', c='"vélo"@fr', d='"hôtel"@fr', f='"fromage"@fr')
 
 
+@pytest.mark.network
 def test_default_translates_and_says_so(tmp_path, caplog):
     caplog.set_level(logging.INFO)
     assert matched(tmp_path, GERMAN, FRENCH, "default") == {(name, name) for name in "abcd"}

@@ -1,8 +1,5 @@
 """Floors on the benchmark tasks."""
 
-import subprocess
-from pathlib import Path
-
 import pytest
 
 import synomap
@@ -12,6 +9,8 @@ from matcher.task import load_task
 from oaei_wrapper.scoring import Score
 from oaei_wrapper.track import Case, find_cases
 from tests.support import APPROXIMATE
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize(("task", "f1"), [("fma-snomed", 0.328), ("fma-snomed-plus", 0.805)])
@@ -31,6 +30,7 @@ def test_fast_keeps_its_floor_and_its_confidences_are_probabilities(bio, name, f
         assert precision == pytest.approx(confidence, abs=0.1)
 
 
+@pytest.mark.network
 def test_default_keeps_its_floor_on_anatomy(bio):
     case = Case(bio / "anatomy")
     found = synomap.match(case.source, case.target)
@@ -72,10 +72,10 @@ def test_fast_reaches_the_floor(bio, name, floor):
     assert case.reference().score(synomap.match(case.source, case.target, preset="fast")).f1 >= floor
 
 
+@pytest.mark.network
 @pytest.mark.parametrize(("track", "floor"), [("conference", 0.68), ("dh", 0.60), ("multifarm", 0.42)])
-def test_default_reaches_the_floor(shared, track, floor):
-    unpacked = subprocess.run(["bash", shared / "tools/unpack.sh", track], capture_output=True, text=True, check=True)
-    cases = find_cases(Path(unpacked.stdout.strip(), track))
+def test_default_reaches_the_floor(unpacked, track, floor):
+    cases = find_cases(unpacked(track))
     scores = [case.reference().score(synomap.match(case.source, case.target)) for case in cases]
     micro = Score(*(sum(getattr(each, name) for each in scores) for name in ("hits", "predicted", "expected")))
     assert micro.f1 >= floor

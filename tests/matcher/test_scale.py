@@ -13,6 +13,7 @@ from tests.support import APPROXIMATE, nonsense, ontology
 from tests.support import synomap as command
 
 
+@pytest.mark.slow
 def test_each_long_step_of_a_match_reports(tmp_path):
     synonyms = {f"c{i}": "|".join(nonsense(5, i)) for i in range(10_500)}
     files, shown = (ontology(tmp_path / name, synonyms) for name in ("a.ttl", "b.ttl")), set()
@@ -41,6 +42,7 @@ SHAPES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_extreme_shapes(tmp_path, shape):
     classes, parents = SHAPES[shape]()

@@ -55,7 +55,7 @@ def test_the_split_is_20_10_70():
     assert parts == split(reference, 0) != split(reference, 1)
 
 
-@pytest.mark.parametrize("protocol", ["unsupervised", "semi-supervised"])
+@pytest.mark.parametrize("protocol", [pytest.param("unsupervised", marks=pytest.mark.slow), "semi-supervised"])
 def test_the_papers_protocol_picks_the_best_point_of_the_curves(tmp_path, tiny_bert, protocol):
     options = ("--preset", "edit-similarity", "--model", tiny_bert, "--protocol", protocol, "-o", tmp_path)
     done = synomap("benchmark", example_case(tmp_path / "case"), *options)
@@ -68,6 +68,7 @@ def test_the_papers_protocol_picks_the_best_point_of_the_curves(tmp_path, tiny_b
     assert (tmp_path / "case.curves.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["fma-nci", "ehdaa2-emapa"])
 def test_scores_agree_with_an_independent_scorer(shared, bio, tmp_path, task):
     ours = synomap("benchmark", bio / task, "--preset", "string-match", "-o", tmp_path).stdout.splitlines()[1]

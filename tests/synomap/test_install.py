@@ -13,6 +13,7 @@ def pip(*arguments):
     subprocess.run([sys.executable, "-m", "pip", "--quiet", *arguments, "--no-deps"], check=True)
 
 
+@pytest.mark.network
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_an_installed_copy_runs_a_match(tmp_path, route):

@@ -32,6 +32,7 @@ def test_every_sample_has_a_test(shared):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["alignment.rdf", "alignment.sssom.tsv", "alignment.tsv", "export.sssom.tsv"])
 def test_an_alignment_opens_whole_and_its_decisions_hold(released, tmp_path, caplog, name):
     text, stored = (released / name).read_text("utf-8"), read_alignment(released / name)
@@ -54,6 +55,7 @@ def test_an_alignment_opens_whole_and_its_decisions_hold(released, tmp_path, cap
     assert not [each for each in caplog.records if each.name == "matcher.runtime.notices"]
 
 
+@pytest.mark.network
 def test_settings_keep_their_values(released):
     def holds(stored, read):
         return all(holds(v, read[k]) for k, v in stored.items()) if isinstance(stored, dict) else stored == read

@@ -63,6 +63,7 @@ def test_loss_scaling_saves_a_gradient_that_float16_would_lose(dtype, learns):
     assert (model.bias.item() < 0) == learns
 
 
+@pytest.mark.network
 @pytest.mark.skipif(not torch.accelerator.is_available(), reason="needs a GPU")
 def test_a_gpu_agrees_with_the_cpu():
     found = agreement(CLINIC, REGISTRY, settings.Bert().model, "auto")

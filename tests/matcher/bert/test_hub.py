@@ -108,7 +108,7 @@ def test_a_cached_model_loads_without_a_request(hub, trouble):
 @pytest.mark.parametrize(
     ("trouble", "troubled", "cause"),
     [
-        ("stalled", "", "does not answer"),
+        pytest.param("stalled", "", "does not answer", marks=pytest.mark.slow),
         (429, "", "is busy (status 429)"),
         (503, "model.safetensors", "is busy (status 503)"),
         (429, "tokenizer.json", "is busy (status 429)"),

@@ -29,6 +29,7 @@ def two_machines(*arguments, cwd):
         ]
 
 
+@pytest.mark.slow
 def test_two_processes_under_torchrun_agree_with_one(tmp_path, tiny_bert):
     # Each process draws its own dropout.
     model = shutil.copytree(tiny_bert, tmp_path / "model")
@@ -50,6 +51,7 @@ def test_two_processes_under_torchrun_agree_with_one(tmp_path, tiny_bert):
     assert max((one[name] - two[name]).abs().max() for name in one if not name.endswith("key.bias")) < 2e-4
 
 
+@pytest.mark.slow
 def test_a_lost_worker_is_an_error_and_leaves_no_output(tmp_path, tiny_bert):
     (tmp_path / "endless.toml").write_text(f"{SETTINGS}training.epochs = 1000")
     options = ["--preset=paper", f"--model={tiny_bert}", "--config=endless.toml", "--work-dir=work"]
@@ -62,7 +64,7 @@ def test_a_lost_worker_is_an_error_and_leaves_no_output(tmp_path, tiny_bert):
     assert sorted(each.name for each in tmp_path.iterdir()) == ["endless.toml", "work"]
 
 
-@pytest.mark.parametrize(("source", "status"), [(CLINIC, 0), ("missing.owl", 2)])
+@pytest.mark.parametrize(("source", "status"), [(CLINIC, 0), pytest.param("missing.owl", 2, marks=pytest.mark.slow)])
 def test_all_processes_end_alike_without_a_model(tmp_path, source, status):
     with two_machines(source, REGISTRY, "--preset=fast", cwd=tmp_path) as both:
         (printed, log), (more, other_log) = (each.communicate(timeout=300) for each in both)

@@ -46,6 +46,8 @@ def test_scoring_in_blocks_changes_no_score(tiny_bert, monkeypatch, preset, stag
     assert in_blocks["confidence"] == pytest.approx(whole["confidence"], abs=1e-5)
 
 
+@pytest.mark.slow
+@pytest.mark.network
 def test_fine_tuning_learns_and_the_saved_model_gives_the_same_mappings(tmp_path):
     options = {"preset": "paper", "threshold": 0.5, "candidates": 5}
     config = {"training": {"epochs": 6, "learning_rate": 2e-4}}
@@ -89,6 +91,7 @@ def test_the_string_match_shortcut_is_optional(tmp_path, tiny_bert, shortcut):
     assert [(c.confidence == 1, "classifier" in c.scores) for c in found] == [(shortcut, not shortcut)] * 2
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("preset", ["mean-embeds", "cls-embeds"])
 def test_embedding_baselines_find_synonyms_that_share_no_label(preset):
     found = synomap.match(CLINIC, REGISTRY, preset=preset, threshold=0.8)

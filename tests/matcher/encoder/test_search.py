@@ -16,7 +16,7 @@ from matcher.task import load_task
 from tests.support import APPROXIMATE, CLINIC, REGISTRY, nonsense, ontology
 
 
-@pytest.mark.parametrize("preset", ["fast", "default"])
+@pytest.mark.parametrize("preset", ["fast", pytest.param("default", marks=pytest.mark.network)])
 def test_approximate_search_finds_the_examples(preset):
     exact = synomap.match(CLINIC, REGISTRY, preset=preset)
     assert synomap.match(CLINIC, REGISTRY, preset=preset, config=APPROXIMATE).cells == exact.cells

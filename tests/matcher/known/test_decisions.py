@@ -150,6 +150,7 @@ def test_a_column_is_known_whatever_its_case_and_punctuation(organs, tmp_path, n
     assert ("heart", "heart") not in names(match(organs, path))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cells",
     [
@@ -292,6 +293,7 @@ def test_a_comment_on_a_pair_claims_nothing_and_passes_to_its_proposal(organs, t
     ]
 
 
+@pytest.mark.slow
 def test_rows_that_are_not_used_pass_through_unchanged(organs, tmp_path):
     path = table(
         tmp_path / "in.sssom.tsv",
@@ -326,6 +328,7 @@ def test_a_turned_row_keeps_its_meaning(organs, tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_what_a_header_says_of_its_rows_stays_with_them(organs, tmp_path):
     path = table(
         tmp_path / "in.sssom.tsv",
@@ -362,6 +365,7 @@ def test_an_alignment_does_not_pose_as_the_set_that_it_came_from(organs, tmp_pat
     assert read_alignment(tmp_path / "kept.sssom.tsv").metadata["mapping_set_id"] == "https://example.org/official"
 
 
+@pytest.mark.slow
 def test_a_round_through_sssom_parse_changes_no_decision(organs, kept):
     first = match(organs, kept, export=kept)
     parsed = through_sssom_parse(kept)

@@ -196,6 +196,7 @@ def test_a_small_cover_is_the_lightest_of_all(seed):
     assert sum(weights[each] for each in cover) == least
 
 
+@pytest.mark.slow
 def test_a_deep_chain_and_a_wide_group(tmp_path):
     deep, wide = 20_000, 50_000
     chain = "".join(f":c{i + 1} rdfs:subClassOf :c{i} .\n" for i in range(deep))

@@ -60,7 +60,7 @@ def written(folder, **options):
     return {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
-@pytest.mark.parametrize("preset", ["default", "paper"])
+@pytest.mark.parametrize("preset", ["default", pytest.param("paper", marks=pytest.mark.slow)])
 def test_a_run_stopped_in_tuning_and_in_scoring_ends_as_an_unbroken_one(
     tmp_path, tiny_bert, caplog, always_due, preset
 ):
@@ -120,6 +120,7 @@ def test_no_finished_stage_runs_twice_wherever_the_run_is_stopped(tmp_path, monk
     assert (finished, len(list((tmp_path / "work").rglob("*.zip")))) == (stages, 1)
 
 
+@pytest.mark.slow
 def test_a_killed_command_resumes(tmp_path, tiny_bert, caplog):
     (config := tmp_path / "long.toml").write_text(
         "training = {epochs = 100, max_steps = 30}\nprediction.candidates = 2"

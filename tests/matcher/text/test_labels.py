@@ -123,7 +123,7 @@ def test_in_tiny_ontologies(tmp_path, one, other, others):
     assert found == {(c, c) for c in common} | ({("x", "x")} if (one, other) in SAME else set())
 
 
-@pytest.mark.parametrize("preset", ["fast", "default"])
+@pytest.mark.parametrize("preset", ["fast", pytest.param("default", marks=[pytest.mark.slow, pytest.mark.network])])
 def test_among_hundreds_of_classes_under_one_parent(tmp_path, preset):
     """Nearly every class has a partner and the hierarchies agree, so all but the labels speaks for each pair."""
     rng = random.Random(0)
@@ -137,6 +137,7 @@ def test_among_hundreds_of_classes_under_one_parent(tmp_path, preset):
     assert [case for name, case in cases.items() if (name, name) in found and case not in unsettled] == SAME
 
 
+@pytest.mark.network
 @pytest.mark.parametrize("cases", [SAME[12::12], DIFFERENT[4::7]], ids=["same", "different"])
 def test_default_in_tiny_ontologies(tmp_path, cases):
     source, target = ({"h": "heart"} | {f"x{i}": case[side] for i, case in enumerate(cases)} for side in (0, 1))

@@ -85,6 +85,7 @@ def test_synonyms_scores_a_file_of_pairs(model, tmp_path):
     assert float(same["probability"]) > 0.5 > float(different["probability"])
 
 
+@pytest.mark.slow
 def test_synonyms_places_new_terms(model, mrconso, tmp_path):
     (tmp_path / "new.txt").write_text("Term\nKidney cyst, acute\nACUTE RENAL CYST\nxylophone\n???\n")
     done = support.synomap("synonyms", model, "new.txt", "--terminology", mrconso, "-o", "out.tsv", cwd=tmp_path)
@@ -150,6 +151,7 @@ def test_an_input_in_the_folder_of_an_unfinished_run_is_refused(tmp_path):
         synomap.pretrain(write_mrconso(tmp_path / "README.md"), tmp_path)
 
 
+@pytest.mark.slow
 def test_a_killed_run_ends_where_an_unbroken_one_does(mrconso, tmp_path, caplog):
     config, broken = settings(tmp_path, dropout=0.1), tmp_path / "broken"
     command = [sys.executable, "-m", "synomap", "pretrain", mrconso, "-o", broken, "--config", config]
@@ -168,6 +170,7 @@ def test_a_killed_run_ends_where_an_unbroken_one_does(mrconso, tmp_path, caplog)
     assert resumed == whole
 
 
+@pytest.mark.slow
 def test_two_processes_agree_with_one(mrconso, tmp_path):
     config = settings(tmp_path, dropout=0.0)
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]

@@ -106,12 +106,14 @@ def test_matching_classes_can_be_turned_off(server):
     assert cells_as_melt_reads_them(reply.body) == set()
 
 
+@pytest.mark.slow
 def test_an_allowed_preset_uses_the_operators_model(tiny_bert):
     with serving("--allow-preset", "paper", "--model", tiny_bert, "--max-steps", "2") as server:
         reply = server.send(multipart(**PAIR, parameters=b'{"preset": "paper", "model": "ignored"}'))
     assert len(cells_as_melt_reads_them(reply.body)) >= 10
 
 
+@pytest.mark.slow
 def test_an_unknown_model_is_bad_input():
     with serving("--preset", "paper", "--model", "./no-model") as server:
         assert_refused(server.send(multipart(**PAIR)), 400, "Cannot load the model './no-model'")

@@ -26,6 +26,7 @@ def test_the_server_reads_imports_only_within_its_allowed_folders(server, import
     assert len(fast(importing, target, match_imports=True)) == 4
 
 
+@pytest.mark.slow
 def test_an_upload_reaches_neither_the_disk_nor_the_network(server, tmp_path, target, website):
     url, asked = website
     other = ontology(tmp_path / "l.ttl", {"L": "liver"})
@@ -61,6 +62,7 @@ def test_the_server_refuses_to_fetch_imports():
     assert (done.returncode, "never fetches" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pair", list(zip(SYNTAXES[::2], SYNTAXES[1::2], strict=True)), ids="-".join)
 def test_every_syntax_through_the_command_and_the_server(server, tmp_path, pair):
     source, target = tmp_path / "sóurce 1", tmp_path / "target"
@@ -71,6 +73,7 @@ def test_every_syntax_through_the_command_and_the_server(server, tmp_path, pair)
     assert server.send(multipart(source=source, target=target)).text == done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["cut-xml", "lfs", "entity-bomb", "gzip-bomb", "deep-json-ld"])
 def test_bad_files_through_the_command_and_the_server(server, tmp_path, name):
     make, cause = BAD_FILES[name]

@@ -15,7 +15,9 @@ def test_help_imports_nothing_slow():
     assert "benchmark" in synomap("--help").stdout
 
 
-def test_stdout_holds_only_the_alignment_and_equals_the_file(tmp_path, tiny_bert):
+@pytest.mark.slow
+def test_stdout_holds_only_the_alignment_and_equals_the_file(tmp_path, tiny_bert, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)  # A run must also repeat itself on all cores.
     arguments = ("match", CLINIC, REGISTRY.as_uri(), "--model", tiny_bert, "--max-steps", "5")
     printed = synomap(*arguments)
     assert len(cells_as_melt_reads_them(printed.stdout.encode())) >= 10
@@ -30,8 +32,10 @@ def test_stdout_holds_only_the_alignment_and_equals_the_file(tmp_path, tiny_bert
         ([CLINIC, "empty.owl"], "empty.owl is empty"),
         ([CLINIC, "cut.owl"], "Cannot parse cut.owl"),
         ([CLINIC, "https://example.org/o.owl"], "Download it"),
-        ([CLINIC, REGISTRY, "--model", "./no-model"], "Cannot load the model './no-model'"),
-        ([CLINIC, REGISTRY, "--device", "abacus"], "'abacus' is not available"),
+        pytest.param(
+            [CLINIC, REGISTRY, "--model", "./no-model"], "Cannot load the model './no-model'", marks=pytest.mark.slow
+        ),
+        pytest.param([CLINIC, REGISTRY, "--device", "abacus"], "'abacus' is not available", marks=pytest.mark.slow),
         ([CLINIC, REGISTRY, "--input-alignment", REGISTRY], "no Alignment element"),
         ([CLINIC, REGISTRY, "--config", "typo.toml"], "unknown field `treshold`"),
         ([CLINIC, REGISTRY, "--config", "cut.owl"], "not TOML"),
@@ -64,6 +68,7 @@ def test_bad_input_gives_one_message_and_spares_the_output(tmp_path, arguments, 
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
 
 
+@pytest.mark.slow
 def test_options_override_the_config_file(tmp_path, tiny_bert):
     (config := tmp_path / "my.toml").write_text("\ufeffthreshold = 0.0\r\n")
     arguments = ("match", CLINIC, REGISTRY, "--preset", "edit-similarity", "--model", tiny_bert, "--config", config)

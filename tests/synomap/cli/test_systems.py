@@ -29,6 +29,7 @@ def test_the_unix_names_are_hidden(without_unix, code):
     assert subprocess.run(command, capture_output=True, check=False).returncode == 1
 
 
+@pytest.mark.slow
 def test_commands_need_no_unix_call(without_unix, tmp_path, tiny_bert):
     pair = next(iter(read_alignment(REFERENCE)))
     (tmp_path / "pools.tsv").write_text(f"SrcEntity\tTgtCandidates\n{pair.source}\t{[pair.target]}\n")

@@ -8,6 +8,8 @@ from marionette_driver.marionette import Marionette
 import synomap
 from tests.synomap.report.pages import ARABIC, LOOK, READING_ORDER, STOPPED_CLOCK, arabic, claims
 
+pytestmark = pytest.mark.slow
+
 
 class Firefox:
     def __init__(self, client, downloads):

@@ -98,7 +98,7 @@ def wait_until_in_step(page, other):
     page.wait_for_function(f"(items) => items === {items}", arg=other.evaluate(items), polling=10)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 3))])
 def test_the_export_equals_the_models(review, visit, tmp_path, seed):
     given = row("p", "p", curated=True, columns={"comment": "sure"}), row("s", "q", "<", curated=True)
     pages = [review(**ribs(tmp_path, *given)), visit(tmp_path / "report.html")]
