@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,8 @@ from tests.support import CLINIC, REGISTRY, started
 
 TORCHRUN = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
 SETTINGS = 'threshold = 0\nbert = {precision = "float32", device = "cpu", batch_tokens = 256}\n'
+# torch itself prints this on a machine that cannot look up the name of its loopback address.
+NO_NAME_SERVER = re.compile(r".*\[c10d\] The hostname of the client socket cannot be retrieved.*\n")
 
 
 @contextmanager
@@ -69,4 +72,5 @@ def test_all_processes_end_alike_without_a_model(tmp_path, source, status):
     with two_machines(source, REGISTRY, "--preset=fast", cwd=tmp_path) as both:
         (printed, log), (more, other_log) = (each.communicate(timeout=300) for each in both)
     assert ([each.returncode for each in both], printed.count("<?xml"), more) == ([status] * 2, not status, "")
+    log, other_log = (NO_NAME_SERVER.sub("", each) for each in (log, other_log))
     assert other_log == (log if status else "")
