@@ -129,7 +129,7 @@ def _descriptor(path: Path) -> int | None:
 def _send(place: Path | BinaryIO, content: bytes) -> None:
     if isinstance(place, Path):
         opened = _descriptor(place)
-        with _writing(place), place.open("wb") if opened is None else os.fdopen(os.dup(opened), "wb") as stream:
+        with place.open("wb") if opened is None else os.fdopen(os.dup(opened), "wb") as stream:
             stream.write(content)
         return
     rest = memoryview(content)

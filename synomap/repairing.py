@@ -46,8 +46,6 @@ def repair(
     from matcher.ontology import Kind, Reach, read_ontology
 
     outputs = Outputs([output], [source, target, alignment])
-    if output is not None:
-        ALIGNMENT.check(local_path(output))
     given = load_alignment(alignment)
     reach = Reach(network=fetch_imports)
     left, right = (
@@ -55,6 +53,8 @@ def repair(
         for each in (source, target)
     )
     outputs.spare([*left.imported, *right.imported])
+    if output is not None:
+        ALIGNMENT.check(local_path(output))
     given = with_prefixes_of(given, (*left.entities, *right.entities), left.prefixes, right.prefixes)
     outputs.spare_decisions([given])
     result = repaired(left, right, given, progress)

@@ -69,7 +69,7 @@ def _synonymous_entities(run: Run, lexicon: Lexicon, anchors: Pairs) -> tuple[In
 
     An entity is repeated for each further label that it has, and an accepted anchor is repeated for emphasis.
     """
-    bags = lexicon.class_bags
+    bags = lexicon.entity_bags
     draws = np.clip(np.diff(bags.indptr) - 1, 0, _MOST_DRAWS_PER_CLASS) * relevant_classes(run, bags)
     own = np.repeat(np.arange(len(draws)), draws)
     differ = np.diff((bags[anchors.source] + bags[anchors.target]).indptr) > 1

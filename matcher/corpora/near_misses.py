@@ -27,7 +27,7 @@ def near_misses(run: Run, pairs: Pairs, size: int) -> Corpus:
     encoder, rng = run.encoder, run.rng()
     lexicon, confidence = encoder.lexicon, pairs[CONFIDENCE]
     sure = pairs.where(confidence > _LEAST_CONFIDENCE_OF_A_MAPPING)
-    own = np.flatnonzero((lexicon.labels.count > 1) & relevant_classes(run, lexicon.class_bags))
+    own = np.flatnonzero((lexicon.labels.count > 1) & relevant_classes(run, lexicon.entity_bags))
     one, other = np.concatenate([sure.source, own]), np.concatenate([sure.target, own])
     parts = lexicon.labels.runs(one, other)
     close = np.concatenate([_close_labels(encoder, one[part], other[part], rng) for part in parts])

@@ -31,7 +31,7 @@ class Comparison(NamedTuple):
 
     similarity: Floats
     """Mostly the cosine of the closest two labels, and partly that of the classes."""
-    class_cosine: Floats
+    entity_cosine: Floats
     name_cosine: Floats
     """The cosine of the closest two preferred labels."""
     left: Ints
@@ -52,7 +52,7 @@ class Encoder:
         self.edits = known_edits(lexicon, sides)
         self.words = WordVectors(lexicon, options, rng)
         weights, owner = _WEIGHT_BY_LABEL_KIND[lexicon.labels.kind], lexicon.labels.owner
-        self._class_bags = csr_array((weights, (owner, lexicon.bag)), lexicon.class_bags.shape)
+        self._entity_bags = csr_array((weights, (owner, lexicon.bag)), lexicon.entity_bags.shape)
         self._encode()
 
     def train(self, bags: Ints, group: Ints, is_negative: Mask) -> None:
@@ -80,9 +80,9 @@ class Encoder:
 
     def _encode(self) -> None:
         """Compute the vectors of the bags and the entities from those of the words."""
-        self.bags = self.classes = self.words.values[:0]  # The largest arrays of a run: let go of the old ones first.
+        self.bags = self.entities = self.words.values[:0]  # The largest arrays of a run: let go of the old ones first.
         self.bags = unit_sums(self.lexicon.bag_words, self.words.values)
-        self.classes = unit_sums(self._class_bags, self.bags)
+        self.entities = unit_sums(self._entity_bags, self.bags)
 
     def compare(self, source: Ints, target: Ints) -> Comparison:
         """Compare each source entity with the target entity at the same place. All of them must have labels."""
@@ -95,22 +95,22 @@ class Encoder:
         cosine = row_dots(self.bags, bag[left], bag[right])
         marked = cosine - _PENALTY_BY_LABEL_KIND[labels.kind[left]] - _PENALTY_BY_LABEL_KIND[labels.kind[right]]
         named = np.where(np.maximum(labels.kind[left], labels.kind[right]) == LabelKind.PREFERRED, cosine, 0)
-        best, class_cosine = best_in_runs(pair, marked), row_dots(self.classes, source, target)
-        similarity = (1 - _SHARE_OF_CLASS_COSINE) * marked[best] + _SHARE_OF_CLASS_COSINE * class_cosine
+        best, entity_cosine = best_in_runs(pair, marked), row_dots(self.entities, source, target)
+        similarity = (1 - _SHARE_OF_CLASS_COSINE) * marked[best] + _SHARE_OF_CLASS_COSINE * entity_cosine
         name = best_in_runs(pair, named)
-        return Comparison(similarity, class_cosine, named[name], left[best], right[best], left[name], right[name])
+        return Comparison(similarity, entity_cosine, named[name], left[best], right[best], left[name], right[name])
 
     def neighbours(self, count: int, kinds: Ints, progress: Progress) -> Pairs:
         """Pair each entity with its `count` nearest on the other side, and with those that share a rare bag."""
         source, target = (side.start + np.flatnonzero(self.lexicon.labels.count[side]) for side in self.sides)
-        left_bags, right_bags = self.lexicon.class_bags[source], self.lexicon.class_bags[target]
+        left_bags, right_bags = self.lexicon.entity_bags[source], self.lexicon.entity_bags[target]
         distinctive = np.flatnonzero(left_bags.sum(axis=0) * right_bags.sum(axis=0) <= _MOST_PAIRS_SHARING_A_LABEL)
         sharing = entries((left_bags[:, distinctive] @ right_bags[:, distinctive].T).tocsr())
         if len(source) * len(target) <= self.options.max_exact_pairs:
-            search = exact_search(self.classes)
+            search = exact_search(self.entities)
         else:
             from matcher.encoder.shortlist import search_by_words  # Small matches are spared the import.
 
-            search = search_by_words(self.lexicon, self.words.values, self._class_bags, self.classes, progress)
+            search = search_by_words(self.lexicon, self.words.values, self._entity_bags, self.entities, progress)
         near = nearest_of_a_kind(search, kinds, source, target, count)
         return near.including(source[sharing[0]], target[sharing[1]])

@@ -31,12 +31,14 @@ _LANDMARKS_FOR_AN_ENTITY = 12
 _QUERIES_IN_A_BLOCK = 10_000
 
 
-def search_by_words(lexicon: Lexicon, words: Floats, class_bags: Sparse, classes: Floats, progress: Progress) -> Search:
+def search_by_words(
+    lexicon: Lexicon, words: Floats, entity_bags: Sparse, classes: Floats, progress: Progress
+) -> Search:
     """A search for entities whose vectors are sums of word vectors. Their features are their words.
 
-    `class_bags` says how much each label counts in its entity.
+    `entity_bags` says how much each label counts in its entity.
     """
-    weights = _unit_rows(class_bags @ _unit_rows(lexicon.bag_words @ diags_array(lengths(words))))
+    weights = _unit_rows(entity_bags @ _unit_rows(lexicon.bag_words @ diags_array(lengths(words))))
     itself, prefixes = eye_array(len(words), dtype=np.float32), _prefixes(lexicon.words)
     as_key, as_query = (hstack([each, prefixes], "csr") for each in (itself, itself + _relatives(lexicon, words)))
     return _search(classes, LEAST_COSINE, weights, (as_query, as_key), progress)

@@ -61,7 +61,7 @@ def unexplained_words(encoder: Encoder, differences: Differences, pairs: Pairs) 
     totals = []
     for side, places, opposite in zip(differences[:2], differences.swaps, (pairs.target, pairs.source), strict=True):
         pair, word = entries(side)
-        explained = at(lexicon.class_words, opposite[pair], word)
+        explained = at(lexicon.entity_words, opposite[pair], word)
         np.maximum.at(explained, places, np.minimum(cosine / _COSINE_OF_SYNONYMS, 1))
         totals.append(np.bincount(pair, (1 - explained) * weight[word], len(pairs)))
     return np.array(totals, np.float64)

@@ -39,9 +39,9 @@ def label_evidence(run: Run, pairs: Pairs) -> Pairs:
     closest = encoder.compare(pairs.source, pairs.target)
     left, right = lexicon.bag[closest.left], lexicon.bag[closest.right]
     differences = Differences.between(lexicon, left, right)
-    owners = lexicon.class_bags.sum(axis=0)
+    owners = lexicon.entity_bags.sum(axis=0)
     edit = lexicon.bag_hash[left] - lexicon.bag_hash[right]
-    shared = sparse_dots(lexicon.class_bags, pairs.source, pairs.target)
+    shared = sparse_dots(lexicon.entity_bags, pairs.source, pairs.target)
     shared[shared > 0] *= lexicon.labels.shares(pairs.source[shared > 0], pairs.target[shared > 0], lexicon.bag)
     unexplained = unexplained_words(encoder, differences, pairs)
     kinds = lexicon.labels.kind[closest.left] + lexicon.labels.kind[closest.right]
@@ -51,7 +51,7 @@ def label_evidence(run: Run, pairs: Pairs) -> Pairs:
         same_name=(closest.name_cosine > COSINE_OF_THE_SAME_STEMS).astype(np.float64),
         name_cosine=closest.name_cosine,
         # The logarithm stretches the cosines near 1, where small differences matter most.
-        class_closeness=-np.log(1.02 - np.minimum(closest.class_cosine, 1)),
+        class_closeness=-np.log(1.02 - np.minimum(closest.entity_cosine, 1)),
         shared_labels=np.log1p(shared),
         sole_name=sole_name.astype(np.float64),
         ambiguity=np.log(np.where(left == right, np.maximum(owners[left], 2), owners[left] + owners[right]) / 2),

@@ -42,7 +42,7 @@ def structure(run: Run, pairs: Pairs) -> Pairs:
     could_agree = sum((children @ mapped)[x] for x, _ in ends)
 
     is_leaf = np.bincount(entities.is_a[:, 1], minlength=len(entities)) == 0
-    context = unit_sums(binary(two_up + children), run.encoder.classes)
+    context = unit_sums(binary(two_up + children), run.encoder.entities)
     has_context = lengths(context) > 0
     in_context = has_context[pairs.source] & has_context[pairs.target]
     return pairs.scored(

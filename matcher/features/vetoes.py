@@ -32,8 +32,8 @@ def vetoes(run: Run, pairs: Pairs, closest: Comparison, differences: Differences
     by_synonym = np.flatnonzero((closest.left != closest.left_name) | (closest.right != closest.right_name))
     left, right = lexicon.bag[closest.left_name[by_synonym]], lexicon.bag[closest.right_name[by_synonym]]
     names = Differences.of(
-        lexicon.bag_words[left] > lexicon.class_words[pairs.target[by_synonym]],
-        lexicon.bag_words[right] > lexicon.class_words[pairs.source[by_synonym]],
+        lexicon.bag_words[left] > lexicon.entity_words[pairs.target[by_synonym]],
+        lexicon.bag_words[right] > lexicon.entity_words[pairs.source[by_synonym]],
     )
     opposite[by_synonym] |= _opposite(lexicon, names, sparse_dots(lexicon.bag_words, left, right) > 0)
     negation[by_synonym] |= _negates_a_word(lexicon, names, left, right)

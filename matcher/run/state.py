@@ -100,7 +100,7 @@ class Run:
     def has_few_examples(self) -> bool:
         """Whether too few classes share a label, or have synonyms, for the inputs to show what each score is worth."""
         lexicon, least, sides = self.text.lexicon, self.settings.combiner.least_examples, self.task.sides
-        source, target = (lexicon.class_bags[side][self.task.entities.kinds[side] == Kind.CLASS] for side in sides)
+        source, target = (lexicon.entity_bags[side][self.task.entities.kinds[side] == Kind.CLASS] for side in sides)
         if min(np.count_nonzero(a @ b.sum(axis=0)) for a, b in ((source, target), (target, source))) >= least:
             return False
         synonyms = (lexicon.labels.kind != LabelKind.PREFERRED) & (lexicon.labels.owner < sides[1].stop)

@@ -26,7 +26,7 @@ def lend_synonyms(
     exact = (tuple(label for label in group if label.kind <= LabelKind.EXACT) for group in original[inputs:])
     labels = [*original[:inputs], *exact]
     lexicon = Lexicon(labels, progress)
-    table, trusted = lexicon.labels, lexicon.class_bags.copy()
+    table, trusted = lexicon.labels, lexicon.entity_bags.copy()
     # In reverse order, so that of two labels with one bag the more reliable is written last.
     trusted[table.owner[::-1], lexicon.bag[::-1]] = _WEIGHT_BY_LABEL_KIND[table.kind[::-1]]
     for start, stop in pairwise(accumulate(sizes, initial=inputs)):

@@ -17,7 +17,7 @@ def known_edits(lexicon: Lexicon, sides: tuple[slice, slice]) -> Sparse:
     against it.
     """
     nothing = len(lexicon.words)
-    owner, bag = entries(lexicon.class_bags)
+    owner, bag = entries(lexicon.entity_bags)
     label, word = entries(lexicon.bag_words[bag])
     # A context is a label less one word, or less nothing, within one ontology.
     rest = np.concatenate([lexicon.bag_hash[bag[label]] - lexicon.word_hash[word], lexicon.bag_hash[bag]])
@@ -27,7 +27,7 @@ def known_edits(lexicon: Lexicon, sides: tuple[slice, slice]) -> Sparse:
     _, context, seen = np.unique(rest, return_inverse=True, return_counts=True)
     again = seen[context] > 1
     word, owner, context = word[again], owner[again], context[again]
-    own_context = np.unique(context * lexicon.class_bags.shape[0] + owner, return_inverse=True)[1]
+    own_context = np.unique(context * lexicon.entity_bags.shape[0] + owner, return_inverse=True)[1]
     anywhere, in_one_class = (incidence(word, each, (nothing + 1, len(rest) + 1)) for each in (context, own_context))
     synonymous = (in_one_class @ in_one_class.T).tocsr()
     # Only an edit that is seen between synonyms can have odds above 0, so the others need no counting.

@@ -44,9 +44,9 @@ class Lexicon:
         self.bag: Ints = bag[table.text]
         """The bag of each row of `labels`."""
         self.bag_words: Sparse = has_word[first]
-        self.class_bags: Sparse = incidence(table.owner, self.bag, (len(labels), len(first)))
-        self.class_words: Sparse = binary(self.class_bags @ self.bag_words)
-        self.idf: Floats = np.log((len(labels) + 1) / (self.class_words.sum(axis=0) + 0.5)).astype(np.float32)
+        self.entity_bags: Sparse = incidence(table.owner, self.bag, (len(labels), len(first)))
+        self.entity_words: Sparse = binary(self.entity_bags @ self.bag_words)
+        self.idf: Floats = np.log((len(labels) + 1) / (self.entity_words.sum(axis=0) + 0.5)).astype(np.float32)
         self.is_ordinal: Mask = np.array([is_ordinal(word) for word in self.words], bool)
 
     @cached_property

@@ -31,11 +31,9 @@ def rank(source: str, target: str, pools: str, output: str, **options: Any) -> N
     outputs = Outputs([output] if is_first() else [], [pools])
 
     def work() -> list[Query]:
+        queries, task = read_queries(pools), api.prepare(source, target, outputs, progress=progress_bar, **options)
         TABLE.check(local_path(output))
-        queries = read_queries(pools)
-        return ranking.rank(
-            api.prepare(source, target, outputs, progress=progress_bar, **options), queries, progress_bar
-        )
+        return ranking.rank(task, queries, progress_bar)
 
     ranked = in_first(work)
     if is_first():

@@ -12,7 +12,7 @@ from matcher import settings
 from matcher.bert.hardware import pick_dtype
 from matcher.bert.model import Bert
 from matcher.bert.tokens import Examples, encoded
-from matcher.bert.training import Lesson, train
+from matcher.bert.training import Objective, train
 from matcher.runtime.progress import silent
 from tests.support import CLINIC, REGISTRY
 
@@ -58,7 +58,7 @@ def test_float16_tunes_and_scores_as_float32_does(tiny_bert):
 def test_loss_scaling_saves_a_gradient_that_float16_would_lose(dtype, learns):
     model = torch.nn.Linear(1, 1)
     torch.nn.init.zeros_(model.bias)
-    lesson = Lesson("", model, [np.arange(1)], lambda _: model.bias.half().float().sum() * 1e-8, None, 1, dtype)
+    lesson = Objective("", model, [np.arange(1)], lambda _: model.bias.half().float().sum() * 1e-8, None, 1, dtype)
     train(lesson, settings.Training(learning_rate=0.1), 0, silent)
     assert (model.bias.item() < 0) == learns
 

@@ -21,12 +21,12 @@ LOADER = """if True:
     from alignment_format import InputError
     from matcher import settings
     from matcher.bert.model import Bert
-    from matcher.ubert.masked import masked_lesson
+    from matcher.ubert.masked import mlm_objective
 
     transformers.modeling_utils.auto_conversion = lambda *_, **__: print("converting", flush=True)
     for name in map(str.strip, sys.stdin):
         try:
-            masked_lesson(Bert(settings.Bert(model=name, device="cpu"), 0), name, [["heart"]], 1, 1)
+            mlm_objective(Bert(settings.Bert(model=name, device="cpu"), 0), name, [["heart"]], 1, 1)
             print("loaded", flush=True)
         except InputError as error:
             print(error, flush=True)

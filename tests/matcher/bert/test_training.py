@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from matcher.bert import training
 from matcher.bert.batches import scoring_batches, training_batches
-from matcher.bert.training import Lesson, train
+from matcher.bert.training import Objective, train
 from matcher.runtime.progress import silent
 from matcher.settings import Training
 
@@ -29,7 +29,7 @@ def test_training_keeps_the_checkpoint_with_the_lowest_validation_loss():
         seen.append(model.bias.item())
         return [0.9, 0.2, 0.5, 0.7][len(seen) - 1]
 
-    lesson = Lesson("test", model, [np.arange(1)] * 8, lambda _: model.bias.sum(), validation_loss, 2)
+    lesson = Objective("test", model, [np.arange(1)] * 8, lambda _: model.bias.sum(), validation_loss, 2)
     train(lesson, Training(learning_rate=0.1), 0, silent)
     assert len(set(seen)) == 4
     assert model.bias.item() == seen[1]
@@ -38,10 +38,12 @@ def test_training_keeps_the_checkpoint_with_the_lowest_validation_loss():
 @pytest.mark.parametrize("processes", [2, 3, 7])
 def test_processes_share_a_batch_without_overlap(monkeypatch, processes):
     batch, shares, losses = np.arange(5), [], []
-    lesson = training.Lesson("", torch.nn.Identity(), [], lambda share: shares.append(share) or share.mean(), None, 1)
+    lesson = training.Objective(
+        "", torch.nn.Identity(), [], lambda share: shares.append(share) or share.mean(), None, 1
+    )
     monkeypatch.setattr(training, "world_size", lambda: processes)
     for rank in range(processes):
         monkeypatch.setattr(training, "rank", lambda rank=rank: rank)
-        losses.append(training._Share(lesson)(batch))
+        losses.append(training._ShardLoss(lesson)(batch))
     assert sorted(np.concatenate(shares[:5])) == list(batch)
     assert np.mean(losses) == pytest.approx(batch.mean())

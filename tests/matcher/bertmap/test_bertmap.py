@@ -40,7 +40,11 @@ def test_scoring_in_blocks_changes_no_score(tiny_bert, monkeypatch, preset, stag
     changes = {"bert": {"model": str(tiny_bert), "precision": "float32"}, "training": {"max_steps": 1}}
     settings = PRESETS[preset].changed(changes | {"prediction": {"candidates": 2}})
     whole = after_stages(Run(load_task(CLINIC, REGISTRY, settings)), "subword-index", stage)
-    for module, name in ((classifier, "_BLOCK"), (baselines, "_BLOCK"), (baselines, "_TEXTS")):
+    for module, name in (
+        (classifier, "_LABEL_PAIRS_IN_A_BLOCK"),
+        (baselines, "_LABEL_PAIRS_IN_A_BLOCK"),
+        (baselines, "_TEXTS_IN_A_BLOCK"),
+    ):
         monkeypatch.setattr(module, name, 20)
     in_blocks = after_stages(Run(load_task(CLINIC, REGISTRY, settings)), "subword-index", stage)
     assert in_blocks["confidence"] == pytest.approx(whole["confidence"], abs=1e-5)

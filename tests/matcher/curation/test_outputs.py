@@ -55,7 +55,7 @@ def test_if_one_output_fails_all_stay_as_they_were(tmp_path, monkeypatch, call, 
 
 
 def test_a_folder_is_one_of_the_outputs(tmp_path):
-    with pytest.raises(InputError, match="No space left"):
+    with pytest.raises(OSError, match="No space left"):
         write_together([(tmp_path / "model", Path.mkdir), (Path("/dev/full"), b"x")])
     assert not contents(tmp_path)
 

@@ -174,8 +174,8 @@ def test_the_way_for_large_ontologies_is_as_thorough(tmp_path, monkeypatch, seed
     files = [random_ontology(rng, tmp_path / name) for name in ("a.ofn", "b.ofn")]
     given = Alignment(row(*rng.choices("ABCDEFXY", k=2), rng.choice("====<>"), rng.random()) for _ in range(7))
     with monkeypatch.context() as patch:
-        patch.setattr("matcher.repair.diagnosis._LARGE", 0)
-        patch.setattr("matcher.repair.diagnosis._PREVIEWS", (1, 3))
+        patch.setattr("matcher.repair.diagnosis._MOST_NODES_WITHOUT_PREVIEWS", 0)
+        patch.setattr("matcher.repair.diagnosis._NODES_IN_PREVIEWS", (1, 3))
         result = synomap.repair(*files, given, progress=lambda steps, name: shown.append(name) or steps)
     assert "Repairing" in shown
     assert result.unsatisfiable == synomap.repair(*files, given).unsatisfiable

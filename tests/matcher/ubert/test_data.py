@@ -182,7 +182,7 @@ def corpus_at(run, step):
 
 
 def test_pools_take_turns_and_any_step_can_be_drawn_alone(monkeypatch):
-    monkeypatch.setattr(examples, "_POOL", 200)
+    monkeypatch.setattr(examples, "_TERMS_IN_A_POOL", 200)
     terms = invented()
     run = Examples(terms, 8, 400, 0)
     seen = [corpus_at(run, step) for step in range(0, 400, 7)]
@@ -192,7 +192,7 @@ def test_pools_take_turns_and_any_step_can_be_drawn_alone(monkeypatch):
 
 
 def test_search_in_blocks_finds_the_same_cosines_as_comparing_all(monkeypatch):
-    monkeypatch.setattr(ngrams, "BLOCK", 100)
+    monkeypatch.setattr(ngrams, "TEXTS_IN_A_BLOCK", 100)
     texts = invented().texts
     index, queries = NgramIndex(texts), random.Random(0).sample(texts, 5)
     query, text, cosine = index.nearest([*queries, "?"], 7)
