@@ -11,7 +11,7 @@ import synomap
 from alignment_format import Alignment, InputError, read_alignment, write_alignment
 from alignment_format.direction import turned
 from matcher.known.rows import is_decision
-from tests.alignment_format.tables import MANUAL, table
+from tests.alignment_format.tables import HEADER, MANUAL, table
 from tests.support import (
     CLINIC,
     REGISTRY,
