@@ -1,5 +1,6 @@
 """Reading and writing alignment files. The tabular formats are imported on use, since a plain run has no need."""
 
+import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -16,6 +17,7 @@ AlignmentSource = Location | Alignment | Iterable[Correspondence]
 _BEFORE_XML = b"\xef\xbb\xbf\xfe\xff\0 \t\r\n"
 _ENOUGH_TO_TELL = 1 << 20
 _XML_SIGN = re.compile(rb"<(\w+:)?cell\b")
+_OUR_SCORE = re.compile(rb"<melt:\w+_confidence>[^<]*</melt:\w+>")
 _TABLE_SIGN = re.compile(rb"subject.?id|src.?entity")
 _FORMAT_SUFFIXES = {
     *(".rdf", ".xml", ".owl", ".tsv", ".sssom", ".html", ".htm"),
@@ -66,6 +68,8 @@ def held_alignment(path: Path) -> Alignment:
     if not (_XML_SIGN if is_xml else _TABLE_SIGN).search(start) or b"tgtcandidates" in start:
         return Alignment()
     try:
+        if is_xml:  # The scores are most of the file, and nobody's decision.
+            return from_rdfxml(io.BytesIO(_OUR_SCORE.sub(b"", path.read_bytes())), str(path))
         return read_alignment(path)
     except InputError as error:
         raise InputError(f"{path} would be replaced, but may hold decisions. Remove it, or mend it: {error}") from error

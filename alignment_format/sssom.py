@@ -15,7 +15,7 @@ from alignment_format.prefixes import BUILT_IN, OBO, USUAL, Prefixes
 from alignment_format.rows import agreement, read_row
 from alignment_format.slots import EXTENSIONS, MATCHED, PROPAGATED, REFERENCES, SOURCES, STANDARD
 from alignment_format.tables import Table, table_text
-from alignment_format.values import CURATED, check_predicate, is_curated, number_text, predicate_of
+from alignment_format.values import CURATED, as_cell, check_predicate, is_curated, number_text, predicate_of
 
 COLUMNS = (
     "subject_id",
@@ -165,8 +165,7 @@ def from_sssom(table: Table, name: str) -> Alignment:
         header["comment"] = " ".join([str(header.get("comment", "")), *table.remarks]).strip()
     filled = {column for _, row in table.rows for column in row}
     # The sources stay in the header, where they also name the two ontologies.
-    shared = {slot: header.pop(slot) for slot in sorted(header.keys() & PROPAGATED - filled - {*SOURCES})}
-    shared = {slot: "|".join(map(str, text)) if isinstance(text, list) else str(text) for slot, text in shared.items()}
+    shared = {slot: as_cell(header.pop(slot)) for slot in sorted(header.keys() & PROPAGATED - filled - {*SOURCES})}
     namespaces, undeclared = {**USUAL, **header.get("curie_map", {}), **BUILT_IN}, set()
 
     def expand(curie: str) -> str:

@@ -101,6 +101,11 @@ def _meant_predicate(spelling: str) -> str | None:
     return _KNOWN_PREDICATES[near[0]] if near else None
 
 
+def as_cell(value: object) -> str:
+    """A value of an SSSOM header as the text of a cell, where "|" parts the items of a list."""
+    return "|".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
 def relation_word(relation: str) -> str:
     """For a table, where a spreadsheet would take "=" for a formula."""
     return "equivalent" if relation == EQUIVALENT else relation

@@ -2,11 +2,10 @@
 
 import io
 import logging
-import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
-from alignment_format import Alignment, InputError, to_rdfxml
+from alignment_format import Alignment
 from alignment_format.direction import in_common_terms
 from alignment_format.files import Content, Location, check_new_folder, local_path
 from alignment_format.formats import ALIGNMENT, EXPORT, PAGE, AlignmentSource, alignment_bytes, as_alignment
@@ -67,7 +66,8 @@ def match(
     background, extra_stages, given = listed(background), listed(extra_stages), alignment_sources(input_alignment)
     optional = [*(("input alignment", g) for g in given), ("config", config), *(("background", b) for b in background)]
     files = [("source", source), ("target", target), *(each for each in optional if each[1] is not None)]
-    stream, path = _stream_or_location(output)
+    is_stream = isinstance(output, io.RawIOBase | io.BufferedIOBase)
+    path = None if output is None or is_stream else local_path(cast(Location, output))
     contents: list[tuple[Location | BinaryIO, Content]] = []
     outputs = Outputs()
 
@@ -113,10 +113,8 @@ def match(
             contents.append((save_model, result.model.save))
         contents.extend(_for_review(result, files, warnings, report, export))
         alignment = alignment_of(result)
-        if path is not None:
-            contents.append((path, alignment_bytes(alignment, local_path(path).name)))
-        if stream is not None:
-            contents.append((stream, to_rdfxml(alignment)))
+        if output is not None:
+            contents.append((output, alignment_bytes(alignment, path.name if path else "")))
         return alignment
 
     with collecting_warnings() as warnings:
@@ -124,14 +122,6 @@ def match(
     # Nothing is written until all is made, so a run that is stopped or loses a process can simply be repeated.
     outputs.write(contents)
     return alignment
-
-
-def _stream_or_location(output: Location | BinaryIO | None) -> tuple[BinaryIO | None, Location | None]:
-    if output is None or isinstance(output, str | os.PathLike):
-        return None, output
-    if isinstance(output, io.RawIOBase | io.BufferedIOBase):
-        return output, None
-    raise InputError(f"Cannot write to {output!r:.80}. Give a path, or a stream of bytes.")
 
 
 def _for_review(

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from alignment_format.direction import oriented
 from alignment_format.model import Alignment
 from alignment_format.prefixes import with_prefixes_of
 from alignment_format.slots import REFERENCES, SOURCES
+from alignment_format.values import as_cell
 from matcher.known.edits import with_edits_decided
 from matcher.known.rows import is_decision, notes
 from matcher.ontology import Ontology
@@ -28,7 +28,7 @@ def joined(alignments: Sequence[Alignment], source: Ontology, target: Ontology) 
         declared = other.metadata.get("curie_map", {})
         clashing = {prefix: iri for prefix, iri in declared.items() if curie_map.setdefault(prefix, iri) != iri}
         credits = {
-            column: _cell(other.metadata[slot])
+            column: as_cell(other.metadata[slot])
             for slot, column in _CREDITS.items()
             if other.metadata.get(slot) not in (None, first.metadata.get(slot))
         }
@@ -48,15 +48,11 @@ def _for_inputs(alignment: Alignment, source: Ontology, target: Ontology) -> Ali
     # A header that names other ontologies speaks for its own rows, and not for the proposals that join them.
     for slot, named, ontology in zip(SOURCES, (alignment.source, alignment.target), (source, target), strict=True):
         if slot in header and named != ontology.iri:
-            said = _cell(header.pop(slot))
+            said = as_cell(header.pop(slot))
             if not any(slot in row.columns for row in rows):
                 rows = tuple(replace(row, columns={**row.columns, slot: said}) for row in rows)
     turned = oriented(rows, source.numbers, target.numbers)
     return Alignment(with_edits_decided(turned, source, target), metadata=header, undeclared=alignment.undeclared)
-
-
-def _cell(value: Any) -> str:
-    return "|".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def _expanded(given: Mapping[str, str], namespaces: dict[str, str]) -> dict[str, str]:
