@@ -55,7 +55,8 @@ def test_the_split_is_20_10_70():
     assert parts == split(reference, 0) != split(reference, 1)
 
 
-@pytest.mark.parametrize("protocol", [pytest.param("unsupervised", marks=pytest.mark.slow), "semi-supervised"])
+@pytest.mark.parametrize("protocol", ["unsupervised", "semi-supervised"])
+@pytest.mark.slow
 def test_the_papers_protocol_picks_the_best_point_of_the_curves(tmp_path, tiny_bert, protocol):
     options = ("--preset", "edit-similarity", "--model", tiny_bert, "--protocol", protocol, "-o", tmp_path)
     done = synomap("benchmark", example_case(tmp_path / "case"), *options)

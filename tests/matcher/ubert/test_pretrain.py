@@ -49,6 +49,7 @@ def settings(tmp_path, dropout):
     return tmp_path / "settings.toml"
 
 
+@pytest.mark.slow
 def test_the_model_learns_and_beats_spelling(model):
     report = json.loads((model / "metrics.json").read_text())
     ours, spelling = report["pairs"]["UBERT"], report["pairs"]["trigram TF-IDF"]
@@ -59,6 +60,7 @@ def test_the_model_learns_and_beats_spelling(model):
     assert f"{ours['close']['auc']:.3f}" in (model / "README.md").read_text()
 
 
+@pytest.mark.slow
 def test_the_folder_is_an_ordinary_one_that_transformers_loads(model):
     files = {"README.md", "config.json", "metrics.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"}
     assert {each.name for each in model.iterdir()} == files
@@ -70,6 +72,7 @@ def test_the_folder_is_an_ordinary_one_that_transformers_loads(model):
     assert synomap.score_synonyms(model, [pair, pair[::-1]]) == pytest.approx([expected] * 2, abs=0.02)
 
 
+@pytest.mark.slow
 def test_match_starts_from_the_model_and_its_head(model, tmp_path):
     found = synomap.match(CLINIC, REGISTRY, model=model, max_steps=0, save_model=tmp_path / "kept")
     assert synomap.evaluate(found, REFERENCE).f1 > 0.6
@@ -77,6 +80,7 @@ def test_match_starts_from_the_model_and_its_head(model, tmp_path):
     assert torch.equal(before["classifier.weight"], after["classifier.weight"])
 
 
+@pytest.mark.slow
 def test_synonyms_scores_a_file_of_pairs(model, tmp_path):
     (tmp_path / "pairs.csv").write_text("=acute lung pain,acute pulmonary pain\nacute lung pain,chronic eye cyst\n")
     done = support.synomap("synonyms", model, tmp_path / "pairs.csv")
@@ -95,6 +99,7 @@ def test_synonyms_places_new_terms(model, mrconso, tmp_path):
     assert (rows[1]["nearest_name"], rows[1]["confidence"]) == ("Acute kidney cyst", "1.000")
 
 
+@pytest.mark.slow
 def test_synonyms_never_replaces_what_the_terminology_imports(model, tmp_path):
     part = support.ontology(tmp_path / "part.ttl", {"k": "kidney"})
     whole = support.turtle(
@@ -137,6 +142,7 @@ def test_bad_options_leave_nothing_behind(mrconso, tmp_path, options, message):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_folder_that_holds_something_else_is_never_overwritten(mrconso, model, tmp_path):
     (tmp_path / "README.md").write_text("mine")
     for folder in (tmp_path, model):
