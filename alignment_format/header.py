@@ -25,6 +25,11 @@ def set_id(alignment: Alignment) -> str:
     return re.sub("^urn:uuid:", _SETS, given)
 
 
+def curie_map(alignment: Alignment, prefixes: Prefixes) -> dict[str, str]:
+    """The prefixes that the header declares: the alignment's own, the built-in ones, and those used so far."""
+    return dict(sorted({**alignment.metadata.get("curie_map", {}), **BUILT_IN, **prefixes.used}.items()))
+
+
 def header_text(alignment: Alignment, prefixes: Prefixes, columns: Iterable[str]) -> str:
     """The header's lines, which declare the prefixes used so far and each column that is not SSSOM's own."""
     given = {**alignment.metadata, "mapping_set_id": set_id(alignment)}
@@ -33,12 +38,12 @@ def header_text(alignment: Alignment, prefixes: Prefixes, columns: Iterable[str]
         for slot, iri in zip(SOURCES, (alignment.source, alignment.target), strict=True)
         if iri and not iri.startswith("file:") and slot not in given
     }
-    curie_map = {**given.pop("curie_map", {}), **BUILT_IN, **prefixes.used}
+    given.pop("curie_map", None)
     definitions = [each for each in given.pop("extension_definitions", []) if isinstance(each, dict)]
     defined = {*STANDARD, *(str(each.get("slot_name")) for each in definitions)}
     definitions += [{"slot_name": name} for name in columns if name not in defined and _SLOT_NAME.fullmatch(name)]
     header = {
-        "curie_map": dict(sorted(curie_map.items())),
+        "curie_map": curie_map(alignment, prefixes),
         "mapping_set_id": given["mapping_set_id"],
         "license": "https://w3id.org/sssom/license/unspecified",
         **dict(sorted({**sources, **given}.items())),
@@ -59,8 +64,8 @@ def read_header(lines: list[str], name: str) -> dict[str, Any]:
     if not isinstance(header, Mapping):
         return {"comment": " ".join(text.split())}
     header = {slot: value for slot, value in header.items() if value}
-    curie_map = header.get("curie_map", {})
-    if not isinstance(curie_map, dict) or not all(isinstance(each, str) for each in curie_map.values()):
+    declared = header.get("curie_map", {})
+    if not isinstance(declared, dict) or not all(isinstance(each, str) for each in declared.values()):
         raise InputError(f"{name}: curie_map must list one 'PREFIX: namespace' on each line, indented.")
     return header
 

@@ -17,8 +17,8 @@ def read_row(source: str, target: str, cells: dict[str, str], where: str) -> Cor
     modifier = cells.pop("predicate_modifier", "")
     if modifier.lower() not in ("", "not"):
         raise InputError(f"{where}: predicate_modifier is {modifier!r}. Write Not, or leave it empty.")
-    is_disputed = (agreement(cells, where) or 0) < 0
-    if is_disputed and modifier:
+    disputed = is_disputed(cells, where)
+    if disputed and modifier:
         cells["predicate_modifier"] = "Not"
     predicate = cells.get("predicate_id", EQUIVALENT)
     if ":" not in predicate:
@@ -34,7 +34,7 @@ def read_row(source: str, target: str, cells: dict[str, str], where: str) -> Cor
         {intern(name): float(score) for name, _, score in (each.partition("=") for each in scores if each)},
         TOOL if tool.lower() == TOOL else tool or None,
         is_curated(cells.get("mapping_justification") or cells.get("match_type", "")),
-        negated=bool(modifier) or is_disputed,
+        negated=bool(modifier) or disputed,
         matched=matched if any(matched) else None,
         names=(cells.pop("subject_label", ""), cells.pop("object_label", "")),
         columns=cells,
@@ -47,3 +47,8 @@ def agreement(cells: Mapping[str, str], where: str = "A mapping") -> float | Non
     """How far a reviewer agrees with the row, from -1 to 1, or None if none has said."""
     text = cells.get("reviewer_agreement")
     return parse_number(text, where, decimal_comma=True, name="reviewer_agreement") if text else None
+
+
+def is_disputed(cells: Mapping[str, str], where: str = "A mapping") -> bool:
+    """Whether a reviewer disagrees with the row."""
+    return (agreement(cells, where) or 0) < 0

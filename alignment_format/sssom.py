@@ -9,10 +9,10 @@ from importlib import metadata
 
 from alignment_format.columns import check_columns
 from alignment_format.files import InputError
-from alignment_format.header import header_text, read_header, set_id
+from alignment_format.header import curie_map, header_text, read_header, set_id
 from alignment_format.model import EQUIVALENT, INCOMPATIBLE, NO_TERM, TOOL, Alignment, Correspondence
 from alignment_format.prefixes import BUILT_IN, OBO, USUAL, Prefixes
-from alignment_format.rows import agreement, read_row
+from alignment_format.rows import is_disputed, read_row
 from alignment_format.slots import EXTENSIONS, MATCHED, PROPAGATED, REFERENCES, SOURCES, STANDARD
 from alignment_format.tables import Table, table_text
 from alignment_format.values import CURATED, as_cell, check_predicate, is_curated, number_text, predicate_of
@@ -66,6 +66,10 @@ class Sheet:
         """The header and the column names. It declares the prefixes of the lines so far, so ask for it last."""
         return header_text(self._alignment, self.prefixes, self.columns) + table_text([self.columns])
 
+    def curie_map(self) -> dict[str, str]:
+        """The prefixes that the header declares. Ask for them after the header, which may add some."""
+        return curie_map(self._alignment, self.prefixes)
+
     def _declared(self, reference: str) -> str:
         if _IRI.match(reference):
             return self.prefixes.curie(reference)
@@ -102,11 +106,11 @@ def _cells(c: Correspondence, prefixes: Prefixes) -> dict[str, str]:
     if c.relation == INCOMPATIBLE and "predicate_id" not in c.columns:
         c = replace(c, relation=EQUIVALENT, negated=not c.negated)
     # A reviewer's disagreement is a "no" by itself, which Not would cancel.
-    is_disputed = (agreement(c.columns) or 0) < 0
+    is_negated = c.negated and not is_disputed(c.columns)
     scores = [f"{name}={_short(x) if c.tool == TOOL else format(x, 'g')}" for name, x in c.scores.items()]
     return {
         "mapping_tool_version": _version() if c.tool == TOOL and not c.origin else "",
-        "predicate_modifier": "Not" * (c.negated and not is_disputed),
+        "predicate_modifier": "Not" * is_negated,
         **c.columns,
         "subject_id": prefixes.curie(c.source),
         "subject_label": c.names[0],

@@ -110,10 +110,10 @@ def run_stages(
     # A checkpoint has no place for what was dropped, and cannot tell whether a user's own stage has changed.
     resumable = list(takewhile(lambda each: not each.role.drops_pairs and each in STAGES.values(), stages))
     finished = Finished(work, run, resumable, berts) if work and resumable else None
-    history, conflicts = _loop(run, stages, orientation.inward(Pairs() if start is None else start).sorted(), finished)
+    history, conflicts = _loop(run, stages, orientation.inward(Pairs() if start is None else start), finished)
 
     def closest(pairs: Pairs) -> Closest:
-        found = closest_labels(run, orientation.inward(pairs), by_encoder=Model.ENCODER in models)
+        found = closest_labels(run, orientation.inward_unsorted(pairs), by_encoder=Model.ENCODER in models)
         return found._replace(rows=found.rows[:, ::-1]) if orientation.is_swapped else found
 
     return Result(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from alignment_format import Alignment
+from alignment_format import Alignment, Correspondence
 from matcher.known.loading import AlignmentSources, alignment_sources, load_alignment
 from matcher.known.mappings import Known, known_mappings
 from matcher.ontology import Kind, Ontology, OntologySource, Reach, read_ontology
@@ -61,6 +61,10 @@ class Task:
         """The numbers of a source IRI and a target IRI, or None if either side lacks its entity."""
         left, right = self.source.numbers.get(source), self.target.numbers.get(target)
         return None if left is None or right is None else (left, len(self.source) + right)
+
+    def pair_of(self, row: Correspondence) -> tuple[int, int] | None:
+        """The numbers of the source and target entities that a row joins, whichever it names first, or None."""
+        return self.pair(row.source, row.target) or self.pair(row.target, row.source)
 
     def number(self, iri: str) -> int | None:
         """The number of an entity of either side, or None."""

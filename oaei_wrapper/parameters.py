@@ -61,6 +61,7 @@ def _spelling(key: str) -> str:
 
 
 _KEYS = {_spelling(field.encode_name): field.encode_name for field in msgspec.structs.fields(Parameters)}
+_EXPECTED_KEYS = {*_KEYS, *map(_spelling, _FOR_MELT)}
 
 
 def read_parameters(path: Path) -> Parameters:
@@ -77,9 +78,7 @@ def read_parameters(path: Path) -> Parameters:
         raise InputError(f"{path} is neither JSON nor YAML: {_one_line(error)}. {_ADVICE}") from error
     if not isinstance(document, dict):
         raise InputError(f"{path} is not a map of keys to values. {_ADVICE}")
-    if ignored := [
-        key.removeprefix(_OAEI) for key in document if _spelling(key) not in {*_KEYS, *map(_spelling, _FOR_MELT)}
-    ]:
+    if ignored := [key.removeprefix(_OAEI) for key in document if _spelling(key) not in _EXPECTED_KEYS]:
         warn("These parameters have no effect: %.500r", ignored)
     values: dict[str, Any] = {}
     for written, raw in document.items():

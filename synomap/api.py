@@ -2,7 +2,8 @@
 
 import io
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from alignment_format import Alignment
@@ -15,8 +16,9 @@ from matcher.known.loading import AlignmentSources, alignment_sources, load_alig
 from matcher.runtime.memory import with_rare_garbage_collection
 from matcher.runtime.notices import collecting_warnings
 from matcher.runtime.progress import Progress, silent
+from matcher.runtime.section import listed
 from oaei_wrapper.scoring import Reference, Score
-from synomap.options import choose_settings, listed
+from synomap.options import choose_settings
 
 if TYPE_CHECKING:
     from matcher.ontology import OntologySource
@@ -59,8 +61,8 @@ def match(
 
     Each ontology is a path, a `file:` URL or an `rdflib.Graph`. The options are those of `synomap match`;
     `config` may also be a dictionary, and `progress` may be `tqdm.tqdm`. An option that can be repeated takes
-    one value or a list, and `output` may be a stream of bytes. `extra_stages` are
-    stages of your own. Bad input raises `InputError`.
+    one value or a list, and `output` may be a stream of bytes. `extra_stages` are stages of your own.
+    Bad input raises `InputError`.
     Under torchrun every process must call this. All get the alignment, and the first writes the files.
     """
     background, extra_stages, given = listed(background), listed(extra_stages), alignment_sources(input_alignment)
@@ -68,11 +70,9 @@ def match(
     files = [("source", source), ("target", target), *(each for each in optional if each[1] is not None)]
     is_stream = isinstance(output, io.RawIOBase | io.BufferedIOBase)
     path = None if output is None or is_stream else local_path(cast(Location, output))
-    contents: list[tuple[Location | BinaryIO, Content]] = []
-    outputs = Outputs()
+    writes: list[Callable[[], None]] = []
 
     def work() -> Alignment:
-        nonlocal outputs
         from matcher.curation.alignment import alignment_of
         from matcher.pipeline import plan, run_stages
         from matcher.runtime.work import Work
@@ -109,18 +109,21 @@ def match(
                 kind.check(local_path(location))
         stages = plan(task.settings, extra_stages)
         result = run_stages(task, stages, progress=progress, work=folder, keeps_model=save_model is not None)
+        contents: list[tuple[Location | BinaryIO, Content]] = []
         if save_model is not None and result.model:  # With nothing to match, no model was made.
             contents.append((save_model, result.model.save))
         contents.extend(_for_review(result, files, warnings, report, export))
         alignment = alignment_of(result)
         if output is not None:
             contents.append((output, alignment_bytes(alignment, path.name if path else "")))
+        writes.append(partial(outputs.write, contents))
         return alignment
 
     with collecting_warnings() as warnings:
         alignment = in_first(work)
     # Nothing is written until all is made, so a run that is stopped or loses a process can simply be repeated.
-    outputs.write(contents)
+    for write in writes:
+        write()
     return alignment
 
 

@@ -1,20 +1,13 @@
 """From the options of the commands that match to their settings."""
 
 import os
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
 from alignment_format.files import Location
-from matcher.runtime.section import Config
+from matcher.runtime.section import Config, listed
 from matcher.settings import Settings, load_settings
-
-
-def listed(given: Any) -> list[Any]:
-    """The values of an option that can be repeated, which a caller may give as one value or as a collection."""
-    if isinstance(given, Sequence | Set | Iterator) and not isinstance(given, str | bytes):
-        return list(given)
-    return [] if given is None else [given]
 
 
 def as_text(location: Any) -> Any:

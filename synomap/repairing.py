@@ -66,11 +66,11 @@ def repair(
 @without_garbage_collection()
 def repaired(source: "Ontology", target: "Ontology", given: Alignment, progress: Progress = silent) -> Repaired:
     from matcher.repair.diagnosis import LOGICAL
-    from matcher.repair.inputs import can_clash, diagnosis, joins, with_reason
+    from matcher.repair.inputs import can_clash, diagnosis, with_reason
     from matcher.task import Task
 
     task, rows = Task(source, target, Settings()), [row for row in given if row.relation in LOGICAL]
-    _check_strays([row for row in given if not joins(task, row)], given)
+    _check_strays([row for row in given if not task.pair_of(row)], given)
     found = diagnosis(task, rows, progress) if can_clash(task) else None
     conflicts = [with_reason(task, each) for each in found.repair()[0].values()] if found else []
     gone = {each.mapping.cell for each in conflicts}

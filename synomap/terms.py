@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from alignment_format.files import InputError, Location
 from matcher.curation.outputs import Outputs
 from matcher.runtime.progress import Progress, silent
-from matcher.runtime.section import Config
+from matcher.runtime.section import Config, listed
 from matcher.ubert.settings import Pretraining, SizeName, Variant
-from synomap.options import as_text, listed
+from synomap.options import as_text
 
 if TYPE_CHECKING:
     from matcher.ubert.card import Report

@@ -92,6 +92,12 @@ def visit(browser):
 
 
 @pytest.fixture
+def out(tmp_path):
+    """Where a page's export is saved."""
+    return tmp_path / "out.sssom.tsv"
+
+
+@pytest.fixture
 def review(visit, tmp_path):
     """Matches two ontologies, and opens the report."""
 

@@ -71,7 +71,7 @@ class Explanation:
         self._keys = pairs.keys
         self.conflicts: dict[int, list[Conflict]] = defaultdict(list)
         for conflict in result.conflicts:
-            pair = task.pair(*conflict.mapping.cell[:2]) or task.pair(*conflict.mapping.cell[1::-1])
+            pair = task.pair_of(conflict.mapping)
             if pair and (place := self.find(*pair)) is not None:
                 self.conflicts[place].append(conflict)
 

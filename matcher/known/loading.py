@@ -1,22 +1,20 @@
 """Taking alignments as callers give them. It needs none of the matcher's heavy imports."""
 
-from collections.abc import Iterator, Sequence, Set
-from typing import Any
+from collections.abc import Sequence
 
 from alignment_format.formats import AlignmentSource, as_alignment
-from alignment_format.model import Alignment, Correspondence
+from alignment_format.model import UNDECIDED, Alignment, Correspondence
 from alignment_format.values import is_known, predicate_of
 from matcher.known.rows import as_decision, is_zeroed
 from matcher.runtime.notices import warn
+from matcher.runtime.section import listed
 
 AlignmentSources = AlignmentSource | Sequence[AlignmentSource] | None
 
 
 def alignment_sources(given: AlignmentSources) -> list[AlignmentSource]:
     """One item for each alignment. A list of correspondences is one alignment, and a list of files is several."""
-    if isinstance(given, str | Alignment) or not isinstance(given, Sequence | Set | Iterator):
-        return [] if given is None else [given]
-    items: list[Any] = list(given)
+    items = listed(given)
     return [Alignment(items)] if any(isinstance(each, Correspondence) for each in items) else items
 
 
@@ -25,7 +23,7 @@ def load_alignment(given: AlignmentSource) -> Alignment:
     alignment = as_alignment(given)
     if any(map(is_zeroed, alignment.rows)):
         alignment = alignment.with_rows(as_decision(c, negated=True) if is_zeroed(c) else c for c in alignment.rows)
-    unknown = [row for row in alignment.rows if row.relation == "?" and not is_known(predicate_of(row))]
+    unknown = [row for row in alignment.rows if row.relation == UNDECIDED and not is_known(predicate_of(row))]
     if unknown:
         warn(
             "%d rows have a relation that synomap does not know, so they are no equivalences. The first has %.100r%s.",

@@ -15,11 +15,6 @@ def can_clash(task: Task) -> bool:
     return task.source.axioms.can_clash or task.target.axioms.can_clash
 
 
-def joins(task: Task, row: Correspondence) -> bool:
-    """Whether the row names an entity of each side, whichever comes first."""
-    return bool(task.pair(row.source, row.target) or task.pair(row.target, row.source))
-
-
 def diagnosis(task: Task, mappings: Sequence[Correspondence], progress: Progress = silent) -> Diagnosis:
     """The diagnosis of these mappings against the axioms of both inputs."""
     graph, depths = task.entities.graph(task.entities.is_a), dict[int | None, int]()

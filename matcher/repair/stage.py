@@ -10,7 +10,7 @@ from alignment_format import Correspondence
 from matcher.known.rows import is_decision
 from matcher.pairs import CONFIDENCE, Conflict, Pairs
 from matcher.repair.diagnosis import LOGICAL
-from matcher.repair.inputs import can_clash, diagnosis, joins, with_reason
+from matcher.repair.inputs import can_clash, diagnosis, with_reason
 from matcher.run.stage import Role, stage
 from matcher.run.state import Run
 from matcher.runtime.memory import without_garbage_collection
@@ -36,7 +36,7 @@ def repair(run: Run, pairs: Pairs) -> Pairs:
     columns = (column[places].tolist() for column in (pairs.source, pairs.target, pairs[CONFIDENCE]))
     rows = [Correspondence(iris[s], iris[t], confidence=c) for s, t, c in zip(*columns, strict=True)]
     decisions = (row for row in known.given.rows if row.is_mapping and row.relation in LOGICAL and is_decision(row))
-    rows += {row.cell: row for row in decisions if joins(task, row)}.values()
+    rows += {row.cell: row for row in decisions if task.pair_of(row)}.values()
     dropped, contradictions = diagnosis(task, rows, run.progress).repair(pinned=set(range(len(places), len(rows))))
     if dropped:
         log.info("Dropped %d mappings that would make classes unsatisfiable.", len(dropped))

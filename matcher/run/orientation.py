@@ -19,7 +19,11 @@ class Orientation:
         """The task as the stages see it."""
 
     def inward(self, pairs: Pairs) -> Pairs:
-        """The user's pairs as the stages number them, each in its place and so no longer sorted."""
+        """The user's pairs as the stages number them."""
+        return self.inward_unsorted(pairs).sorted() if self.is_swapped else pairs
+
+    def inward_unsorted(self, pairs: Pairs) -> Pairs:
+        """The same with each pair left in its place, so that results can be read off in the user's order."""
         return _swapped(pairs, *self._sizes) if self.is_swapped else pairs
 
     def outward(self, pairs: Pairs) -> Pairs:
@@ -29,8 +33,7 @@ class Orientation:
     def _swapped_task(self, task: Task) -> Task:
         known = task.known
         accepted, refused, hints, proposed, validation = (
-            self.inward(each).sorted()
-            for each in (known.accepted, known.refused, known.hints, known.proposed, task.validation)
+            self.inward(each) for each in (known.accepted, known.refused, known.hints, known.proposed, task.validation)
         )
         alone = (known.partnerless + len(task.target)) % sum(self._sizes)
         known = replace(known, accepted=accepted, refused=refused, hints=hints, proposed=proposed, partnerless=alone)

@@ -1,7 +1,7 @@
 """Typed settings, and changing them from a file or from options."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any, Self
 
 import msgspec
@@ -36,6 +36,13 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
                 raise InputError(f"{path} is not TOML in UTF-8: {error}. docs/settings.md has an example.") from error
         return self.changed(changes, str(path))
+
+
+def listed(given: Any) -> list[Any]:
+    """The values of an option that can be repeated, which a caller may give as one value or as a collection."""
+    if isinstance(given, Sequence | Set | Iterator) and not isinstance(given, str | bytes):
+        return list(given)
+    return [] if given is None else [given]
 
 
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

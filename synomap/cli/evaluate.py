@@ -39,9 +39,10 @@ def evaluate(alignment: str, reference: str | None, changes: bool, as_json: bool
 
 
 def _compare(found: Alignment, expected: Alignment, changes: bool, as_json: bool) -> None:
-    score, listed = Reference.of(expected).score(found), {}
+    reference = Reference.of(expected)
+    score, listed = reference.score(found), {}
     if changes:
-        listed = dict(zip(("gained", "lost"), Reference.of(expected).changes(found, expected), strict=True))
+        listed = dict(zip(("gained", "lost"), reference.changes(found, expected), strict=True))
     if as_json:
         figures: dict[str, Any] = {
             "precision": score.precision,

@@ -1,6 +1,8 @@
 """`synomap rank`."""
 
 import logging
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
@@ -9,7 +11,6 @@ from alignment_format.files import local_path
 from alignment_format.formats import TABLE
 from matcher.bert.launch import in_first
 from matcher.curation.outputs import Outputs
-from matcher.runtime.launch import is_first
 from synomap import api
 from synomap.cli.options import match_options
 from synomap.terminal import progress_bar
@@ -25,17 +26,19 @@ log = logging.getLogger(__name__)
 @match_options
 def rank(source: str, target: str, pools: str, output: str, **options: Any) -> None:
     """Put the candidates of a Bio-ML ranking task in order, the best first."""
-    from alignment_format.bioml import Query, read_queries, to_ranking
+    from alignment_format.bioml import read_queries, to_ranking
     from matcher import ranking
 
-    outputs = Outputs([output] if is_first() else [], [pools])
+    writes: list[Callable[[], None]] = []
 
-    def work() -> list[Query]:
-        queries, task = read_queries(pools), api.prepare(source, target, outputs, progress=progress_bar, **options)
+    def work() -> int:
+        outputs, queries = Outputs([output], [pools]), read_queries(pools)
+        task = api.prepare(source, target, outputs, progress=progress_bar, **options)
         TABLE.check(local_path(output))
-        return ranking.rank(task, queries, progress_bar)
+        writes.append(partial(outputs.write, [(output, to_ranking(ranking.rank(task, queries, progress_bar)))]))
+        return len(queries)
 
-    ranked = in_first(work)
-    if is_first():
-        outputs.write([(output, to_ranking(ranked))])
-        log.info("Wrote %d rankings to %s.", len(ranked), output)
+    count = in_first(work)
+    for write in writes:
+        write()
+        log.info("Wrote %d rankings to %s.", count, output)

@@ -52,13 +52,8 @@ def queue_data(explanation: Explanation) -> tuple[dict[str, Any], list[bytes]]:
 def _commented(explanation: Explanation) -> Ints:
     """The open pairs on which the input alignment has a comment."""
     task = explanation.task
-    left = {iri: i for i, iri in enumerate(task.source.entities)}
-    right = {iri: i for i, iri in enumerate(task.target.entities, len(task.source))}
-    found = (
-        explanation.find(left[row.source], right[row.target])
-        for row in task.known.given.rows
-        if row.columns.get("comment") and row.source in left and row.target in right
-    )
+    pairs = (task.pair(row.source, row.target) for row in task.known.given.rows if row.columns.get("comment"))
+    found = (explanation.find(*pair) for pair in pairs if pair)
     return np.array([place for place in found if place is not None and explanation.is_open[place]], np.int64)
 
 

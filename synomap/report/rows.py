@@ -3,8 +3,6 @@
 from collections import defaultdict
 from typing import Any
 
-import yaml
-
 from alignment_format.model import EQUIVALENT, Correspondence
 from alignment_format.prefixes import USUAL
 from alignment_format.slots import CHECKSUM
@@ -102,14 +100,12 @@ class Rows:
                 decisions[pair] = _decision(own[0])
             if texts := [row.columns["comment"] for row in own if row.columns.get("comment")]:
                 comments[pair] = "\n".join(dict.fromkeys(texts))
-        header = self.sheet.header()
-        declared = yaml.load("\n".join(each[1:] for each in header.split("\n") if each[:1] == "#"), yaml.BaseLoader)
         return {
             "given": {"decision": decisions, "comment": comments},
             "rowOf": [self._of_pair[pair][0] for pair in range(len(self._places))],
             "sssom": {
-                "header": header,
-                "prefixes": list(declared["curie_map"].items()),
+                "header": self.sheet.header(),
+                "prefixes": list(self.sheet.curie_map().items()),
                 "columns": self.sheet.columns,
                 "rows": len(self),
                 "claim": sorted(_CLAIM),

@@ -1,6 +1,5 @@
 """The commands on a system that lacks Unix's calls, or memory, or the newest torch."""
 
-import csv
 import os
 import subprocess
 import sys
@@ -10,7 +9,7 @@ import pytest
 from alignment_format import read_alignment
 from alignment_format.files import local_path
 from benchmarks.serving.harness import form, multipart, serving
-from tests.oaei_wrapper.cases import example_case
+from tests.oaei_wrapper.cases import example_case, table
 from tests.support import CLINIC, REFERENCE, REGISTRY, ROOT, cells_as_melt_reads_them, synomap
 
 FAST = (CLINIC, REGISTRY, "--preset", "fast")
@@ -46,7 +45,7 @@ def test_commands_need_no_unix_call(without_unix, tmp_path, tiny_bert):
         done = synomap(*command)
         assert done.returncode == 0, done.stderr
     assert read_alignment(local_path(done.stdout.strip())) == read_alignment(tmp_path / "results/case.rdf")
-    (result,) = csv.DictReader((tmp_path / "results/results.csv").read_text().splitlines())
+    (result,) = table(tmp_path / "results/results.csv")
     assert int(result["peak_mb"]) > 10
 
 

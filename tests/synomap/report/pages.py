@@ -3,6 +3,7 @@
 from alignment_format import Alignment
 from tests.support import ontology, row, table_rows
 
+YES, NO, NOTHING = "skos:exactMatch", "Not skos:exactMatch", "align:%3F"
 STOPPED_CLOCK = "window.elapsed = 0; performance.now = () => window.elapsed;"
 LOOK = """async () => {
     while (document.querySelector("[aria-busy=true]")) await new Promise((done) => setTimeout(done, 5));

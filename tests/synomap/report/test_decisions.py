@@ -4,9 +4,13 @@ import pytest
 from playwright.sync_api import expect
 
 from alignment_format import Alignment, read_alignment
+from tests.alignment_format.tables import table
 from tests.support import CLINIC, REGISTRY, row, rows_as_sssom_validates_them, table_rows
 from tests.synomap.report.pages import (
     LOOK,
+    NO,
+    NOTHING,
+    YES,
     claims,
     click,
     exported,
@@ -18,18 +22,9 @@ from tests.synomap.report.pages import (
     write_comment,
 )
 
-YES, NO, NOTHING = "skos:exactMatch", "Not skos:exactMatch", "align:%3F"
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out.sssom.tsv"
-
 
 def sheet(path, *lines):
-    header = "#curie_map:\n#  a: http://example.org/a#\n#  b: http://example.org/b#\n#  orcid: https://orcid.org/\n"
-    path.write_text(header + "".join(line.replace(",", "\t") + "\n" for line in lines), "utf-8")
-    return path
+    return table(path, *(line.replace(",", " | ") for line in lines), header="#  orcid: https://orcid.org/\n")
 
 
 def test_only_the_last_choice_on_a_pair_stands(review, tmp_path, out):

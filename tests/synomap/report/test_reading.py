@@ -3,7 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-import synomap as api
 from benchmarks.report import large_run
 from matcher.curation.explanation import Explanation
 from synomap.report import to_html
@@ -79,12 +78,10 @@ def test_a_runner_ups_name_and_confidence_share_a_line_at_1280_pixels(review, tm
     assert abs(pick["y"] - figure["y"]) < 8
 
 
-def test_the_report_shows_a_propertys_kind_domain_and_range(tmp_path, browser):
+def test_the_report_shows_a_propertys_kind_domain_and_range(review, tmp_path):
     classes = ":Paper a owl:Class . :Person a owl:Class ."
     files = both(tmp_path, *[classes + role("w", "written by", ":Paper", ":Person")] * 2)
-    api.match(*files, preset="fast", config={"inputs": {"kinds": ["object-properties"]}}, report=tmp_path / "r.html")
-    page = browser.new_page()
-    page.goto((tmp_path / "r.html").as_uri())
+    page = review(*files, config={"inputs": {"kinds": ["object-properties"]}})
     page.wait_for_selector("table.sides")
     shown = " ".join(page.inner_text("table.sides").split())
     assert "Kind object property object property Domain Paper Paper Range Person Person" in shown

@@ -2,19 +2,11 @@
 
 import json
 
-import pytest
 from playwright.sync_api import expect
 
 from alignment_format import Alignment, read_alignment
 from tests.support import ontology, row, rows_as_sssom_validates_them, table_rows
-from tests.synomap.report.pages import claims, click, exported, find, press, write_comment
-
-YES, NO = "skos:exactMatch", "Not skos:exactMatch"
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out.sssom.tsv"
+from tests.synomap.report.pages import NO, YES, claims, click, exported, find, press, write_comment
 
 
 def decide(page, **keys):
