@@ -12,12 +12,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
+
 from alignment_format import Alignment, Correspondence
 from matcher.ontology import Label, LabelKind
 from matcher.ontology.names import local_name
 from matcher.ontology.vocabulary import OWL
 from matcher.pairs import Pairs
 from matcher.pipeline import STAGES
+from matcher.relations.model import load_relation_model
 from matcher.text.lexicon import Lexicon
 
 ROOT = Path(__file__).parent.parent
@@ -152,7 +155,14 @@ def through_sssom_parse(path):
 
 
 def lexicon(*texts):
-    return Lexicon([(Label(LabelKind.PREFERRED, text),) for text in texts])
+    return Lexicon([[(Label(LabelKind.PREFERRED, text),) for text in texts]], load_relation_model("").dictionary)
+
+
+def identity(one, other):
+    """How far two labels are one name, with or without their tags."""
+    found = lexicon(one, other)
+    identities = found.identities(*found.labels.cross(np.array([0]), np.array([1]))[1:])
+    return max(identities, key=lambda each: (each > 0, abs(each)))
 
 
 APPROXIMATE = {"encoder": {"max_exact_pairs": 0}}

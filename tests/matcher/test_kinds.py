@@ -15,6 +15,7 @@ from tests.matcher.kinds import CLASSES, OAEI, both, matched, role
 from tests.support import names, synomap, table_rows, turtle
 
 TYPES = ["owl:Class", "owl:ObjectProperty", "owl:DatatypeProperty", "rdf:Property", "owl:NamedIndividual"]
+OWL_TYPES = [each for each in TYPES if each.startswith("owl:")]
 SAME_CLASSES = {(name, name) for name in ("Person", "Paper", "City", "Student")}
 
 
@@ -51,9 +52,20 @@ def test_kinds_and_signatures_are_read(tmp_path):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_each_kind_is_matched_with_its_own_in_every_preset(tmp_path, tiny_bert, preset):
-    text = "\n".join(f':e{i} a {kind} ; rdfs:label "review" .' for i, kind in enumerate(TYPES))
+    text = "\n".join(f':e{i} a {kind} ; rdfs:label "review" .' for i, kind in enumerate(OWL_TYPES))
     found = matched(tmp_path, text, text, preset, model=tiny_bert, match_individuals=True)
-    assert found == {(f"e{i}", f"e{i}") for i in range(len(TYPES))}
+    assert found == {(f"e{i}", f"e{i}") for i in range(len(OWL_TYPES))}
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_an_rdf_property_meets_any_property_and_nothing_else(tmp_path, tiny_bert, preset):
+    labels = ["maker", "weight", "owner", "brand", "model"]
+    source, target = (
+        ":top a owl:Class ." + "".join(f':e{i} a {kind} ; rdfs:label "{labels[i]}" .' for i, kind in enumerate(kinds))
+        for kinds in (["rdf:Property"] * 5, TYPES)
+    )
+    found = matched(tmp_path, source, target, preset, model=tiny_bert, match_individuals=True)
+    assert {(a, b) for a, b in found if a == b} == {(name, name) for name in ("top", "e1", "e2", "e3")}
 
 
 ENTITIES = st.lists(st.tuples(st.sampled_from(TYPES), st.sampled_from(["author", "has author", "paper"])), max_size=6)
@@ -69,7 +81,8 @@ def test_kinds_never_mix_and_swapping_mirrors(tmp_path_factory, left, right):
     )
     files, options = both(tmp_path_factory.mktemp("kinds"), *texts), {"preset": "fast", "match_individuals": True}
     found = names(api.match(*files, threshold=0, **options))
-    assert all(left[int(a[1:])][0] == right[int(b[1:])][0] for a, b in found if "top" not in (a, b))
+    for kinds in ({left[int(a[1:])][0], right[int(b[1:])][0]} for a, b in found if "top" not in (a, b)):
+        assert len(kinds) == 1 or ("rdf:Property" in kinds and all("Property" in each for each in kinds))
     assert found == {pair[::-1] for pair in names(api.match(*files[::-1], threshold=0, **options))}
 
 

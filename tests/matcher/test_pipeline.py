@@ -16,6 +16,7 @@ from matcher.pairs import CONFIDENCE
 from matcher.pipeline import STAGES, plan, run_stages
 from matcher.run.stage import Role
 from matcher.run.state import Model
+from matcher.runtime.notices import warn
 from matcher.runtime.work import Work
 from matcher.settings import PRESETS
 from matcher.task import load_task
@@ -43,10 +44,10 @@ def test_every_preset_passes_the_check(preset):
 @pytest.mark.parametrize(
     ("stages", "message"),
     [
-        ("nearest labels structure extension combiner threshold", "combiner needs .* the pairs that extension adds"),
-        ("nearest structure extension labels combiner threshold", "combiner needs the score 'ancestors'"),
-        ("labels combiner", "labels needs the score 'similarity', which no earlier stage gives"),
-        ("nearest labels combiner self-training threshold", "threshold needs the score 'confidence'"),
+        ("nearest labels structure extension scorer threshold", "scorer needs .* the pairs that extension adds"),
+        ("nearest structure extension labels scorer threshold", "scorer needs the score 'ancestors'"),
+        ("labels scorer", "labels needs the score 'similarity', which no earlier stage gives"),
+        ("nearest labels scorer self-training threshold", "threshold needs the score 'confidence'"),
         ("nearest labels", "the alignment needs"),
         ("nearest lables", "there is no 'lables'"),
     ],
@@ -65,7 +66,7 @@ def examples():
 @given(st.lists(st.tuples(st.integers(0, 5), st.sampled_from(WITHOUT_BERT)), max_size=3))
 @example([(4, "nearest"), (5, "shared-labels")])
 def test_no_order_that_passes_the_check_leaves_a_pair_without_a_confidence(examples, insertions):
-    names = ["nearest", "labels", "structure", "combiner", "threshold"]
+    names = ["nearest", "labels", "structure", "scorer", "threshold"]
     for place, name in insertions:
         names.insert(place, name)
     try:
@@ -88,13 +89,12 @@ def test_the_docs_example_of_a_stage_runs_and_is_weighed(monkeypatch, capsys):
     assert capsys.readouterr().out.count("\n") == len(plain)
 
 
-def test_an_own_score_decides_between_rivals_where_weights_are_learned(tmp_path):
+def test_an_own_score_decides_between_rivals(tmp_path):
     source = ontology(tmp_path / "a.ttl", {f"c{i}": f"organ {i}" for i in range(250)})
     target = ontology(tmp_path / "b.ttl", {f"{side}{i}": f"organ {i}" for i in range(250) for side in "xy"})
 
     @synomap.stage("prefers-x", evidence={"is_x": synomap.Evidence(1, 0.5)})
     def prefers_x(run, pairs):
-        assert not run.has_few_examples
         is_x = np.array(["#x" in iri for iri in run.task.iris])
         return pairs.scored(is_x=1.0 * (is_x[pairs.source] | is_x[pairs.target]))
 
@@ -132,11 +132,18 @@ def test_saving_the_model_changes_no_mapping(tmp_path, tiny_bert):
     assert len(synomap.match(CLINIC, REGISTRY, model=tmp_path / "model", max_steps=0)) > 15
 
 
-def test_a_resumed_run_repeats_its_warnings(tmp_path, tiny_bert, caplog):
+def test_a_resumed_run_repeats_its_warnings(tmp_path, monkeypatch, caplog):
+    labels, calls = STAGES["labels"], []
+
+    def warning(run, pairs):
+        calls.append(warn("Something is odd."))
+        return labels.apply(run, pairs)
+
+    monkeypatch.setitem(STAGES, "labels", replace(labels, apply=warning))
     for _ in range(2):
         caplog.clear()
-        synomap.match(CLINIC, REGISTRY, model=tiny_bert, work_dir=tmp_path)
-        assert "knows too little" in caplog.text
+        synomap.match(CLINIC, REGISTRY, preset="fast", work_dir=tmp_path)
+        assert ("Something is odd." in caplog.text, len(calls)) == (True, 1)
 
 
 def test_the_semi_supervised_protocol_keeps_shared_classes_as_anchors(tmp_path, monkeypatch):
@@ -157,5 +164,5 @@ def test_the_semi_supervised_protocol_keeps_shared_classes_as_anchors(tmp_path, 
 
 def test_a_change_to_any_of_the_cores_code_starts_the_work_anew(tmp_path, monkeypatch):
     before, read = Work(tmp_path).checkpoint("step").path, Path.read_bytes
-    monkeypatch.setattr(Path, "read_bytes", lambda file: read(file) + b"#" * (file.name == "combiner.py"))
+    monkeypatch.setattr(Path, "read_bytes", lambda file: read(file) + b"#" * (file.name == "weights.json"))
     assert Work(tmp_path).checkpoint("step").path != before

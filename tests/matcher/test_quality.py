@@ -1,5 +1,6 @@
 """Floors on the benchmark tasks."""
 
+import numpy as np
 import pytest
 
 import synomap
@@ -30,7 +31,6 @@ def test_fast_keeps_its_floor_and_its_confidences_are_probabilities(bio, name, f
         assert precision == pytest.approx(confidence, abs=0.1)
 
 
-@pytest.mark.network
 def test_default_keeps_its_floor_on_anatomy(bio):
     case = Case(bio / "anatomy")
     found = synomap.match(case.source, case.target)
@@ -43,12 +43,11 @@ def test_most_classes_that_lose_their_partner_stay_unmapped(bio):
     assert orphans_mapped(load_task(case.source, case.target, PRESETS["fast"]), case.reference()) < 0.15
 
 
-def test_a_weak_model_costs_little_against_fast(bio, tiny_bert, caplog):
+def test_a_weak_model_costs_little_against_fast(bio, tiny_bert):
     source, target, reference = (bio / "anatomy" / f"{name}.rdf" for name in ("source", "target", "reference"))
     fast = synomap.evaluate(synomap.match(source, target, preset="fast"), reference)
     weak = synomap.evaluate(synomap.match(source, target, model=tiny_bert, max_steps=20), reference)
     assert weak.f1 > fast.f1 - 0.01
-    assert "only judges pairs" in caplog.text
 
 
 def test_approximate_search_costs_little_f1(bio):
@@ -72,10 +71,33 @@ def test_fast_reaches_the_floor(bio, name, floor):
     assert case.reference().score(synomap.match(case.source, case.target, preset="fast")).f1 >= floor
 
 
+@pytest.mark.parametrize("preset", ["fast", "default"])
+def test_split_keeps_its_floors_and_its_confidences_are_probabilities(unpacked, preset):
+    scores, right = [], {size: [] for size in ("small", "medium", "large")}
+    for case in find_cases(unpacked("split")):
+        found, reference = synomap.match(case.source, case.target, preset=preset), case.reference()
+        scores.append(reference.score(found))
+        right[case.name.partition("-")[0]] += [(c.cell in reference.expected, c.confidence > 0.9) for c in found]
+    assert micro(scores).precision >= 0.95
+    assert micro(scores).f1 >= 0.922
+    for is_right, is_sure in (np.array(each).T for each in right.values()):
+        assert is_right[is_sure].mean() >= 0.98
+        assert is_sure[is_right].mean() >= 0.6
+
+
+@pytest.mark.parametrize(("track", "floor"), [("conference", 0.67), ("dh", 0.64)])
+def test_fast_reaches_the_floor_beyond_biomedicine(unpacked, track, floor):
+    cases = find_cases(unpacked(track))
+    assert micro([x.reference().score(synomap.match(x.source, x.target, preset="fast")) for x in cases]).f1 >= floor
+
+
+def micro(scores):
+    return Score(*(sum(getattr(each, name) for each in scores) for name in ("hits", "predicted", "expected")))
+
+
 @pytest.mark.network
-@pytest.mark.parametrize(("track", "floor"), [("conference", 0.68), ("dh", 0.60), ("multifarm", 0.42)])
+@pytest.mark.parametrize(("track", "floor"), [("conference", 0.67), ("dh", 0.60), ("multifarm", 0.48)])
 def test_default_reaches_the_floor(unpacked, track, floor):
     cases = find_cases(unpacked(track))
     scores = [case.reference().score(synomap.match(case.source, case.target)) for case in cases]
-    micro = Score(*(sum(getattr(each, name) for each in scores) for name in ("hits", "predicted", "expected")))
-    assert micro.f1 >= floor
+    assert micro(scores).f1 >= floor

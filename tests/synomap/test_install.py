@@ -23,7 +23,7 @@ def test_an_installed_copy_runs_a_match(tmp_path, route):
         (package,) = tmp_path.glob("synomap-*.whl")
     pip("install", package, "--target", site := tmp_path / "site")
     environment = {**os.environ, "PYTHONPATH": str(site), "PYTHONVERBOSE": "1"}
-    command = [site / "bin/synomap", "match", CLINIC, REGISTRY, "--preset", "string-match"]
+    command = [site / "bin/synomap", "match", CLINIC, REGISTRY, "--device", "cpu"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, check=True)
     assert len(cells_as_melt_reads_them(done.stdout)) >= 10
     # The development install would supply any module that the package lacks.

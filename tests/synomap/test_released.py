@@ -1,9 +1,7 @@
 """What a release stored opens whole. Each folder of samples goes with that release's examples."""
 
 import shutil
-import tomllib
 
-import msgspec
 import pytest
 
 import synomap
@@ -55,15 +53,10 @@ def test_an_alignment_opens_whole_and_its_decisions_hold(released, tmp_path, cap
     assert not [each for each in caplog.records if each.name == "matcher.runtime.notices"]
 
 
-@pytest.mark.network
-def test_settings_keep_their_values(released):
-    def holds(stored, read):
-        return all(holds(v, read[k]) for k, v in stored.items()) if isinstance(stored, dict) else stored == read
-
-    path = released / "settings.toml"
-    read = msgspec.json.decode(msgspec.json.encode(load_settings("default", path)))
-    assert holds(tomllib.loads(path.read_text("utf-8")), read)
-    assert len(synomap.match(CLINIC, REGISTRY, config=path, max_steps=2)) > 15
+def test_settings_that_spell_out_the_defaults_become_todays(released, caplog):
+    assert load_settings("default", released / "settings.toml") == load_settings("default")
+    assert len(synomap.match(CLINIC, REGISTRY, config=released / "settings.toml")) > 15
+    assert not [each for each in caplog.records if each.name == "matcher.runtime.notices"]
 
 
 def test_a_ubert_model_loads_with_all_its_weights(released):

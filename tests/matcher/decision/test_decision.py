@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from alignment_format import Alignment
-from matcher.decision.overlap import overlap_around
 from matcher.decision.threshold import best_threshold
+from matcher.features.overlap import overlap_around
 from matcher.pairs import Pairs
 from matcher.run.state import Run
 from matcher.settings import PRESETS
@@ -41,6 +41,6 @@ def test_a_field_without_partners_does_not_lower_the_prior_of_another(tmp_path):
 
     task, rows = load_task(side("a.ttl", 1), side("b.ttl", 2), PRESETS["fast"]), np.arange(1500)
     pairs = Pairs(rows, rows + len(task.source), {"similarity": np.ones(len(rows))})
-    share = overlap_around(Run(task), pairs, rows < 1000)
+    (share,) = overlap_around(Run(task), pairs, rows < 1000)
     assert share[:1000].min() > 0.9
     assert share[1000:].max() < 0.01

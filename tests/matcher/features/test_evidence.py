@@ -12,7 +12,7 @@ from tests.support import CLINIC, REGISTRY, names
 
 
 def test_bert_is_asked_about_no_more_pairs_than_its_budget(tiny_bert):
-    changes = {"bert": {"model": str(tiny_bert)}, "judge": {"max_pairs": 1}, "combiner": {"least_examples": 0}}
+    changes = {"bert": {"model": str(tiny_bert)}, "judge": {"max_pairs": 1}}
     settings = PRESETS["default"].changed(changes)
     assert np.isfinite(run_stages(load_task(CLINIC, REGISTRY, settings)).scored["bert"]).sum() == 1
 

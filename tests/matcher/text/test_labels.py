@@ -2,14 +2,14 @@
 
 import random
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import synomap
-from matcher.ontology import Label, LabelKind
-from matcher.text.lexicon import Lexicon
-from tests.support import names, ontology
+from matcher.text.identity import Identity
+from tests.support import lexicon, names, ontology
 
 SAME = [
     ("CROHN'S DISEASE", "Crohn disease"),
@@ -132,9 +132,7 @@ def test_among_hundreds_of_classes_under_one_parent(tmp_path, preset):
     cases = {f"{kind}{i}": case for kind, each in (("s", SAME), ("d", DIFFERENT)) for i, case in enumerate(each)}
     source, target = (common | {name: case[side] for name, case in cases.items()} for side in (0, 1))
     found = matched(tmp_path, source, target, dict.fromkeys(cases, "c0"), preset)
-    # No veto covers unrelated words that are spelled nearly alike, and BERT puts them near the threshold here.
-    unsettled = [case for case in DIFFERENT if preset == "default" and case[0].lower() == "ileum"]
-    assert [case for name, case in cases.items() if (name, name) in found and case not in unsettled] == SAME
+    assert {case for name, case in cases.items() if (name, name) in found} ^ {*SAME} == set()
 
 
 @pytest.mark.network
@@ -189,11 +187,14 @@ PIECES = [
 ]
 
 
-@given(st.lists(st.lists(st.lists(st.sampled_from(PIECES), max_size=7).map("".join), max_size=3), max_size=5))
-def test_no_word_is_its_own_opposite_and_only_names_lose_tags(classes):
-    lexicon = Lexicon([tuple(Label(LabelKind(i), text) for i, text in enumerate(texts)) for texts in classes])
-    assert not lexicon.opposites.diagonal().any()
-    assert not lexicon.dropped_tag[lexicon.labels.kind != LabelKind.PREFERRED].any()
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=7).map("".join), max_size=6))
+def test_identity_is_symmetric_and_each_label_is_literally_itself(texts):
+    found = lexicon(*texts)
+    rows = np.arange(len(found.bag))
+    table = found.identities(np.repeat(rows, len(rows)), np.tile(rows, len(rows))).reshape(len(rows), len(rows))
+    assert (table == table.T).all()
+    assert (table.diagonal() >= Identity.NORMAL).all()
+    assert (table.diagonal()[found.labels.start[found.labels.count > 0]] == Identity.LITERAL).all()
 
 
 def test_sharing_one_of_two_words_is_not_enough_in_a_small_match(tmp_path):

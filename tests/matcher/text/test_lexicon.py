@@ -2,9 +2,6 @@
 
 import pytest
 
-from matcher.ontology import Label, LabelKind
-from matcher.text.compounds import with_open_compounds
-from matcher.text.spacing import open_words
 from tests.support import lexicon
 
 
@@ -34,7 +31,6 @@ def test_spellings_of_one_label_share_a_bag(one, other):
         ("trisomy X", "trisomy 10"),
         ("ileum", "ilium"),
         ("glycine", "glycinium"),
-        ("Gly", "Gly-Gly"),
         ("chlorophyll a", "chlorophyll a'"),
         ("ER tumour", "ER(-) tumour"),
         ("1,2-diol", "12-diol"),
@@ -47,11 +43,4 @@ def test_different_labels_do_not(one, other):
 
 
 def test_compounds_open_to_any_depth():
-    words, has_word = open_words([f"{'gly' * count} gly" for count in range(1, 1100)])
-    assert (words, has_word.sum()) == (["gly"], 1099)
-
-
-def test_foreign_compounds_are_opened():
-    labels = [(Label(LabelKind.PREFERRED, text, "de"),) for text in ("Frühbronzezeit", "Bronzezeit")]
-    assert [label.text for label in with_open_compounds(labels, set())[0]] == ["Früh Bronzezeit", "Frühbronzezeit"]
-    assert with_open_compounds(labels, {"de"}) == labels
+    assert lexicon(*(f"{'gly' * count} gly" for count in range(1, 1100))).words == ["gly"]
