@@ -43,6 +43,7 @@ class Format(NamedTuple):
 ALIGNMENT = Format("an alignment", (".rdf", ".xml", ".owl", ".tsv", ".sssom"), ".rdf, .sssom.tsv or .tsv")
 EXPORT = Format("the export", (".tsv", ".sssom"), ".sssom.tsv")
 PAGE = Format("the report", (".html", ".htm"), ".html")
+RELATION_MODEL = Format("a relation model", (".npz",), ".npz")
 TABLE = Format("a table", (".tsv",), ".tsv")
 
 

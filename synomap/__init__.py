@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from matcher.run.state import Evidence
     from synomap.api import evaluate, match
     from synomap.repairing import repair
-    from synomap.terms import place_terms, pretrain, score_synonyms
+    from synomap.terms import learn, place_terms, pretrain, score_synonyms
 
 __all__ = [
     "Alignment",
@@ -18,6 +18,7 @@ __all__ = [
     "InputError",
     "Role",
     "evaluate",
+    "learn",
     "match",
     "place_terms",
     "pretrain",

@@ -1,12 +1,14 @@
-"""The Python interface to UBERT. torch is imported on first use."""
+"""The Python interface to the relation model and to UBERT. torch is imported on first use."""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from alignment_format.files import InputError, Location
+from alignment_format.files import InputError, Location, local_path
+from alignment_format.formats import RELATION_MODEL
 from matcher.curation.outputs import Outputs
 from matcher.runtime.progress import Progress, silent
 from matcher.runtime.section import Config, listed
+from matcher.settings import load_settings
 from matcher.ubert.settings import Pretraining, SizeName, Variant
 from synomap.options import as_text
 
@@ -15,6 +17,22 @@ if TYPE_CHECKING:
     from matcher.ubert.synonyms import Proposal
 
 Files = Location | Sequence[Location]
+
+
+def learn(terms: Files, output: Location, *, config: Config = None, progress: Progress = silent) -> None:
+    """Train a relation model on ontologies and on WordNet's folder, and write it to the file `output`."""
+    from matcher.learning.training import train
+    from matcher.ontology import read_ontology
+    from matcher.ubert.wordnet import is_wordnet, read_wordnet
+
+    paths, labels = [local_path(each) for each in listed(terms)], load_settings("fast", config).labels
+    outputs = Outputs([output], [*paths, config])
+    RELATION_MODEL.check(local_path(output))
+    outputs.spare_decisions()
+    wordnet = next((read_wordnet(path) for path in paths if is_wordnet(path)), None)
+    ontologies = [read_ontology(path, labels, progress=progress) for path in paths if not is_wordnet(path)]
+    outputs.spare(path for each in ontologies for path in each.imported)
+    outputs.write([(output, train(ontologies, wordnet, progress).to_bytes())])
 
 
 def pretrain(

@@ -8,6 +8,7 @@ import numpy as np
 from matcher.ontology import Label, LabelKind
 from matcher.runtime.arrays import best_rival, entries
 from matcher.runtime.progress import Progress
+from matcher.text.dictionary import Dictionary
 from matcher.text.lexicon import Lexicon
 
 # What a shared label counts for, by its kind.
@@ -15,7 +16,7 @@ _WEIGHT_BY_LABEL_KIND = np.array([1.0, 0.7, 0.3], np.float32)
 
 
 def lend_synonyms(
-    original: Sequence[tuple[Label, ...]], inputs: int, sizes: Sequence[int], progress: Progress
+    original: Sequence[tuple[Label, ...]], inputs: int, sizes: Sequence[int], dictionary: Dictionary, progress: Progress
 ) -> tuple[tuple[Label, ...], ...]:
     """Return every entity's labels, with synonyms from the background added to the inputs' entities.
 
@@ -25,7 +26,7 @@ def lend_synonyms(
     # A background's related synonyms are too loose: one wrong loan makes two classes share a label.
     exact = (tuple(label for label in group if label.kind <= LabelKind.EXACT) for group in original[inputs:])
     labels = [*original[:inputs], *exact]
-    lexicon = Lexicon(labels, progress)
+    lexicon = Lexicon([labels], dictionary, progress)
     table, trusted = lexicon.labels, lexicon.entity_bags.copy()
     # In reverse order, so that of two labels with one bag the more reliable is written last.
     trusted[table.owner[::-1], lexicon.bag[::-1]] = _WEIGHT_BY_LABEL_KIND[table.kind[::-1]]

@@ -1,32 +1,28 @@
-"""Splitting compounds, as German and Dutch write them.
-
-A model may know "früh" and "Bronzezeit" but not "Frühbronzezeit".
-"""
+"""Words that one label writes closed and another open, as "hindbrain" and "hind brain"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from matcher.ontology import Label
-from matcher.ontology.languages import ENGLISH, UNKNOWN, language_of
+import numpy as np
 
-_SHORTEST_MODIFIER = 4
-_SHORTEST_HEAD = 5
-_LONG_WORD = re.compile(rf"\b[^\W\d_]{{{_SHORTEST_HEAD},40}}\b")
+from matcher.runtime.arrays import Ints, pair_keys, split_keys
+
+_SHORTEST_PART = 3
+# A shorter first part counts only before a hyphen: "X-ray" is "xray", but "a typical" is not "atypical".
+_SHORT_PREFIX = re.compile(r"\b([a-z]{1,2})-([a-z]{3,})")
 
 
-def with_open_compounds(labels: Sequence[tuple[Label, ...]], shared: set[str]) -> list[tuple[Label, ...]]:
-    """Add a copy of each label with its compounds split, unless its language is English, unknown or `shared`.
-
-    A word is split where its end is a whole word of some such label.
-    """
-    plain = {ENGLISH, UNKNOWN, *shared}
-    foreign = {label for own in labels for label in own if language_of(label.language) not in plain}
-    words = {word.lower(): word for label in sorted(foreign) for word in _LONG_WORD.findall(label.text)}
-
-    def split(found: re.Match[str]) -> str:
-        word = found[0]
-        cuts = (i for i in range(_SHORTEST_MODIFIER, len(word) - _SHORTEST_HEAD + 1) if word[i:].lower() in words)
-        return f"{word[:cut]} {words[word[cut:].lower()]}" if (cut := next(cuts, 0)) else word
-
-    opened = {label: label._replace(text=_LONG_WORD.sub(split, label.text)) for label in foreign}
-    return [tuple(sorted({*own, *(opened.get(label, label) for label in own)})) for own in labels]
+def compounds(words: list[str], text: Ints, word: Ints, labels: Iterable[str]) -> dict[str, list[str]]:
+    """The parts of each word that some text writes as two. `text` and `word` list every word of every text in order."""
+    known, is_part = set(words), np.array([len(each) >= _SHORTEST_PART and each.isalpha() for each in words], bool)
+    adjacent = (text[:-1] == text[1:]) & is_part[word[:-1]] & is_part[word[1:]]
+    bigrams = (ends.tolist() for ends in split_keys(np.unique(pair_keys(word[:-1][adjacent], word[1:][adjacent]))))
+    found = [(words[a], words[b]) for a, b in zip(*bigrams, strict=True)]
+    found += filter(known.issuperset, set(_SHORT_PREFIX.findall(" ".join(x for x in labels if "-" in x).lower())))
+    # The base form of "gastroesophageal" has lost its "o", as if that were British.
+    closed = ((a[: -1 if a[-1] in "ao" and b[0] == "e" and a + b not in known else None] + b, (a, b)) for a, b in found)
+    halves = dict(sorted(each for each in closed if each[0] in known and each[0] not in each[1]))
+    parts: dict[str, list[str]] = {}
+    for whole in sorted(halves, key=len):
+        parts[whole] = [part for half in halves[whole] for part in parts.get(half, [half])]
+    return parts

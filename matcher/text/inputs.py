@@ -1,6 +1,6 @@
 """The labels of a task's entities, in the forms in which stages compare them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,9 +8,10 @@ import numpy as np
 from matcher.ontology import Kind, Label, LabelTable, Ontology
 from matcher.ontology.labels import lower_case
 from matcher.ontology.languages import Languages
+from matcher.ontology.model import kinds_that_meet
 from matcher.runtime.progress import Progress
 from matcher.text.background import lend_synonyms
-from matcher.text.compounds import with_open_compounds
+from matcher.text.dictionary import Dictionary
 from matcher.text.lexicon import Lexicon
 from matcher.text.roles import with_bare_names
 
@@ -22,9 +23,15 @@ _MOST_PAIRS_SHARING_A_LABEL = 10_000
 class InputText:
     """Makes each form of the labels when it is first asked for."""
 
-    def __init__(self, entities: Ontology, ontologies: Sequence[Ontology], progress: Progress) -> None:
+    def __init__(
+        self,
+        entities: Ontology,
+        ontologies: Sequence[Ontology],
+        dictionary: Callable[[], Dictionary],
+        progress: Progress,
+    ) -> None:
         """`entities` joins the `ontologies`: the source, the target and any background."""
-        self._entities, self._progress = entities, progress
+        self._entities, self._dictionary, self._progress = entities, dictionary, progress
         self._source, self._target, *self._background = ontologies
         self._middle, self._end = len(self._source), len(self._source) + len(self._target)
         self.languages = Languages(self._source.labels, self._target.labels)
@@ -33,7 +40,7 @@ class InputText:
     def comparable(self) -> Sequence[tuple[Label, ...]]:
         """Each entity's labels, less those in a language or of a kind of entity that the other input lacks."""
         labels, kinds = self.languages.comparable(), self._entities.kinds
-        for entity in np.flatnonzero(~np.isin(kinds, np.intersect1d(self._source.kinds, self._target.kinds))):
+        for entity in np.flatnonzero(~np.isin(kinds, kinds_that_meet(self._source.kinds, self._target.kinds))):
             if kinds[entity] != Kind.CLASS:
                 labels[entity] = ()
         return (*labels, *self._entities.labels[len(labels) :])
@@ -50,12 +57,16 @@ class InputText:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        """The labels as bags of stems, as the encoder reads them, with any synonyms that the background lends."""
+        """The labels as bags of words, as the encoder reads them, with any synonyms that the background lends."""
         labels = self.comparable
-        if self.languages.are_beyond_english:
-            labels = with_open_compounds(labels, self.languages.shared)
         if properties := {*np.flatnonzero(self._entities.is_property).tolist()}:
             labels = [with_bare_names(own) if entity in properties else own for entity, own in enumerate(labels)]
         if self._background:
-            labels = lend_synonyms(labels, self._end, list(map(len, self._background)), self._progress)
-        return Lexicon(labels, self._progress)
+            labels = lend_synonyms(
+                labels, self._end, list(map(len, self._background)), self._dictionary(), self._progress
+            )
+        return Lexicon(
+            [labels[: self._middle], labels[self._middle : self._end], labels[self._end :]],
+            self._dictionary(),
+            self._progress,
+        )

@@ -1,4 +1,4 @@
-"""Every label as a bag of stems."""
+"""Every label as a bag of words in their base forms."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,14 +8,15 @@ from operator import attrgetter
 import numpy as np
 
 from matcher.ontology import Label, LabelTable
-from matcher.runtime.arrays import Floats, Ints, Mask, Sparse, binary, incidence
+from matcher.runtime.arrays import Floats, Ints, Mask, Sparse, binary, expand, incidence, numbered, pair_keys
 from matcher.runtime.progress import Progress, silent, tracked
-from matcher.text.acronyms import Acronyms
+from matcher.text.acronyms import acronyms
+from matcher.text.compounds import compounds
+from matcher.text.dictionary import Dictionary
+from matcher.text.identity import identity
 from matcher.text.opposites import opposites
-from matcher.text.spacing import open_words, respaced
-from matcher.text.tags import bare_names, dropped_tags
-from matcher.text.variants import Variants
-from matcher.text.words import NEGATED, is_ordinal, series, stems, words
+from matcher.text.tags import bare_names
+from matcher.text.words import FILLERS, LINKS, series, words
 
 # Labels are compared each with each, so only an entity's most reliable ones take part.
 _MOST_LABELS_OF_AN_ENTITY = 64
@@ -23,19 +24,30 @@ _KIND = attrgetter("kind")
 
 
 class Lexicon:
-    """The labels as sparse matrices of entities, bags and stems.
+    """The labels as sparse matrices of entities, bags and words.
 
-    Labels with the same stems, in any order, share one bag.
+    Labels with the same words, in any order, share one bag. `identities` says whether they are also the same name.
     """
 
-    def __init__(self, labels: Sequence[tuple[Label, ...]], progress: Progress = silent) -> None:
-        bare = bare_names(labels)
-        labels = [tuple(sorted((*own, *bare[i]), key=_KIND)) if i in bare else own for i, own in enumerate(labels)]
-        table, self._namesakes = _stemmed(labels, progress)
-        self.labels = table
-        self.dropped_tag: Ints = dropped_tags(table, bare)
-        """For each row, the number of the tag that was taken off it, or 0. A tagged name has a row without its tag."""
-        self.words, has_word = open_words(table.texts)
+    def __init__(
+        self, inputs: Sequence[Sequence[tuple[Label, ...]]], dictionary: Dictionary, progress: Progress = silent
+    ) -> None:
+        """`inputs` has the labels of each entity of each ontology."""
+        labels, bare = list[tuple[Label, ...]](), dict[int, dict[Label, str]]()
+        for own in inputs:
+            bare |= {len(labels) + i: names for i, names in bare_names(own, dictionary).items()}
+            labels += own
+        for i, names in bare.items():
+            labels[i] = tuple(sorted((*labels[i], *names), key=_KIND))
+        self._dictionary, self._bare, self._identities = dictionary, bare, dict[int, int]()
+        self.labels = table = _in_base_forms(labels, dictionary, progress)
+        number, text, word = numbered(map(str.split, table.texts))
+        self._parts = compounds(list(number), text, word, (label.text for label in table.written))
+        self.words, has_word, head = _opened(list(number), self._parts, text, word)
+        self.head: Ints = head[table.text]
+        """For each row of `labels`, the word that says what kind of thing it names."""
+        self.series: Ints = np.array([series(word) for word in self.words], np.int64)
+        """For each word, the kind of numbering that it belongs to (see `words.series`), or 0."""
 
         # A bag's hash is the sum of its words', so the hash of a bag less one word is a subtraction away.
         self.word_hash = np.random.default_rng(0).integers(1, 1 << 62, len(self.words))
@@ -47,38 +59,70 @@ class Lexicon:
         self.entity_bags: Sparse = incidence(table.owner, self.bag, (len(labels), len(first)))
         self.entity_words: Sparse = binary(self.entity_bags @ self.bag_words)
         self.idf: Floats = np.log((len(labels) + 1) / (self.entity_words.sum(axis=0) + 0.5)).astype(np.float32)
-        self.is_ordinal: Mask = np.array([is_ordinal(word) for word in self.words], bool)
+
+    @cached_property
+    def name(self) -> Ints:
+        """A number for each entity, which namesakes have in common: the bag of its first label."""
+        found, named = len(self.bag_hash) + np.arange(len(self.labels.count)), self.labels.count > 0
+        found[named] = self.bag[self.labels.start[named]]
+        return found
+
+    @cached_property
+    def is_acronym(self) -> Mask:
+        """Whether each row of `labels` is an acronym."""
+        return acronyms(self.labels)
 
     @cached_property
     def opposites(self) -> Sparse:
-        """A matrix of words by words, with 1 where two exclude each other, as "left" and "right" do."""
-        one, other = np.array(opposites(self.words, self._namesakes), np.int64).reshape(-1, 2).T
-        return incidence(one, other, (len(self.words), len(self.words)))
+        """A matrix of words by words, with 1 where two exclude each other."""
+        return opposites(self.words, self._dictionary)
 
-    @cached_property
-    def acronyms(self) -> Acronyms:
-        """Which rows of `labels` are acronyms."""
-        return Acronyms(self.labels)
+    def identities(self, left: Ints, right: Ints) -> Ints:
+        """The `Identity` of each pair of rows."""
+        found, same = np.zeros(len(left), np.int8), self.bag[left] == self.bag[right]
+        found[same] = list(map(self._identity, pair_keys(left[same], right[same]).tolist()))
+        return found
 
-    @cached_property
-    def series(self) -> Ints:
-        """For each word, the kind of numbering that it belongs to (see `words.series`), or 0."""
-        return np.array([series(word) for word in self.words], np.int64)
+    def _identity(self, key: int) -> int:
+        if key not in self._identities:
+            table, rows = self.labels, divmod(key, 1 << 32)
+            one, other = (table.written[row] for row in rows)
+            left, right = (table.texts[table.text[row]].split() for row in rows)
+            opened = [[part for word in each for part in self._parts.get(word, [word])] for each in (left, right)]
+            found = identity((one.text, other.text), (opened[0], opened[1]))
+            tags = [self._bare.get(table.owner.item(row), {}).get(table.written[row]) for row in rows]
+            if tags != [None, None]:  # A name that lost its tag is no longer literal, and categories must agree.
+                found = found.CLASH if all(tags) and tags[0] != tags[1] else min(found, found.NORMAL)
+            self._identities[key] = found
+        return self._identities[key]
 
-    @cached_property
-    def negated(self) -> Ints:
-        """For each word that is the marker of a "non-X", the number of the word X. For any other word, -1."""
-        number = {NEGATED + word: i for i, word in enumerate(self.words)}
-        return np.array([number.get(word, -1) for word in self.words], np.int64)
 
-
-def _stemmed(labels: Sequence[tuple[Label, ...]], progress: Progress) -> tuple[LabelTable, list[tuple[str, str]]]:
-    """A table of the labels with their stems as texts, and the pairs of stems that `Variants.namesakes` has."""
+def _in_base_forms(labels: Sequence[tuple[Label, ...]], dictionary: Dictionary, progress: Progress) -> LabelTable:
+    """A table of the labels, whose texts are their words in base form."""
     texts = list(dict.fromkeys(label.text for own in labels for label in own))
     spelled = {text: " ".join(words(text)) for text in tracked(texts, progress, "Splitting labels")}
-    variants = Variants(set(chain.from_iterable(map(str.split, spelled.values()))), "\n".join(spelled))
-    spaced = respaced(spelled.values())
-    for text in tracked(texts, progress, "Stemming labels"):
-        own = spelled[text]
-        spelled[text] = stems(spaced.get(own, own).split(), variants.stems.__getitem__)
-    return LabelTable(labels, spelled.__getitem__, _MOST_LABELS_OF_AN_ENTITY), variants.namesakes
+    base = dictionary.base_forms(set(chain.from_iterable(map(str.split, spelled.values()))), texts).__getitem__
+    for text in tracked(texts, progress, "Looking up words"):
+        own = spelled[text].split()
+        spelled[text] = "" if FILLERS.issuperset(own) else " ".join(map(base, own))
+    return LabelTable(labels, spelled.__getitem__, _MOST_LABELS_OF_AN_ENTITY)
+
+
+def _opened(written: list[str], parts: dict[str, list[str]], text: Ints, word: Ints) -> tuple[list[str], Sparse, Ints]:
+    """The sorted words without fillers and compounds, a matrix of texts by those words, and each text's head.
+
+    The head is the last word before any preposition or comma, numbering aside.
+    """
+    kept = sorted({*written} - parts.keys() - FILLERS)
+    place = {each: i for i, each in enumerate(kept)}
+    opened = [[] if each in FILLERS else [place[part] for part in parts.get(each, [each])] for each in written]
+    count, flat = np.array([len(each) for each in opened], np.int64), np.fromiter(chain.from_iterable(opened), np.int32)
+    size, start = text.max(initial=-1) + 1, np.cumsum(count) - count
+    token, part = expand(count[word])
+    has_word = incidence(text[token], flat[start[word[token]] + part], (size, len(kept)))
+    ends_phrase = np.array([each in FILLERS or each in LINKS for each in written], bool)[word]
+    breaks = np.cumsum(ends_phrase)
+    in_first_phrase = breaks == (breaks - ends_phrase)[np.searchsorted(text, np.arange(size))][text]
+    nouns, head = in_first_phrase & np.array([not series(each) for each in written], bool)[word], np.full(size, -1)
+    head[text[nouns]] = flat[(start + count - 1)[word[nouns]]]  # Of several values for one place, the last stays.
+    return kept, has_word, head

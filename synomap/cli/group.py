@@ -12,6 +12,7 @@ from matcher.runtime.memory import with_rare_garbage_collection
 from synomap.cli.benchmark import benchmark
 from synomap.cli.evaluate import evaluate
 from synomap.cli.explain import explain
+from synomap.cli.learn import learn
 from synomap.cli.match import match
 from synomap.cli.melt import melt
 from synomap.cli.pretrain import pretrain
@@ -60,7 +61,7 @@ def _refuse_repeats(command: click.Command, ctx: click.Context, args: list[str])
 @click.group(
     "synomap",
     cls=_Commands,
-    commands=[match, explain, repair, rank, evaluate, benchmark, serve, melt, pretrain, synonyms],
+    commands=[match, explain, repair, rank, evaluate, benchmark, serve, melt, learn, pretrain, synonyms],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="synomap")

@@ -1,0 +1,1 @@
+"""Training the relation model on terminologies, as `synomap learn` does."""
