@@ -69,7 +69,12 @@ def predict(
 
 
 def _forward(network: Any, inputs: dict[str, torch.Tensor], pooling: Pooling | None) -> torch.Tensor:
-    return pooled(network.base_model, inputs, pooling) if pooling else logits(network, inputs).diff()[:, 0]
+    return pooled(network.base_model, inputs, pooling) if pooling else log_odds(logits(network, inputs))
+
+
+def log_odds(found: torch.Tensor) -> torch.Tensor:
+    """The log-odds of the class "synonym", which is the second, given the `logits`."""
+    return found[:, 1] - torch.cat([found[:, :1], found[:, 2:]], dim=1).logsumexp(dim=1)
 
 
 def logits(network: Any, inputs: dict[str, torch.Tensor]) -> torch.Tensor:

@@ -1,5 +1,6 @@
-"""A pretrained BERT with a two-class head that says whether two texts are synonyms."""
+"""A pretrained BERT with a head that says whether two texts are synonyms, and perhaps which is the narrower."""
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,20 +11,22 @@ import torch
 import transformers
 
 from matcher import settings
-from matcher.bert.batches import training_batches
+from matcher.bert.batches import scoring_batches, training_batches
 from matcher.bert.hardware import pick_device, pick_dtype
 from matcher.bert.hub import pretrained
-from matcher.bert.inference import Pooling, logits, predict
+from matcher.bert.inference import Pooling, log_odds, logits, predict
 from matcher.bert.team import together
 from matcher.bert.tensors import as_arrays, as_tensors
 from matcher.bert.tokens import Examples, encoded, sub_words
 from matcher.bert.training import Objective, Schedule, train
-from matcher.runtime.arrays import Floats, Ints
+from matcher.judge.folder import FOLDER, Weights
+from matcher.runtime.arrays import Floats, Ints, Mask
 from matcher.runtime.digests import digest
 from matcher.runtime.progress import Progress, silent
 from matcher.runtime.work import Checkpoint, State, Work
 
-_CLASS_NAMES = {0: "not_synonym", 1: "synonym"}
+# The classes of a trained head, without and with direction. The second has the order of `Relation`.
+_CLASS_NAMES = (["not_synonym", "synonym"], ["different", "synonym", "narrower", "broader"])
 
 
 class Bert:
@@ -41,7 +44,9 @@ class Bert:
         self.is_on_gpu = self.device.type != "cpu"
         self.dtype = pick_dtype(options.precision, self.device)
         torch.manual_seed(seed)
-        self.tokenizer, self.network = new or pretrained(_load, options.model)
+        self.tokenizer, self.network = new or (
+            _shipped() if options.model == settings.SHIPPED_JUDGE else pretrained(_load, options.model)
+        )
         positions = self.network.config.max_position_embeddings
         self.max_tokens = min(options.max_tokens, self.tokenizer.model_max_length, positions)
         self.batch_tokens = options.gpu_batch_tokens if self.is_on_gpu else options.batch_tokens
@@ -51,6 +56,9 @@ class Bert:
         """The digest of the model before fine-tuning. Empty if there is no work folder."""
         self._tuning: list[str] = []
         """The name of the file that has the tuned weights, and their digest."""
+        self._ready()
+
+    def _ready(self) -> None:
         self.network.to(self.device).eval()
         if not self.is_on_gpu:  # The fused kernel's backward pass is slow on short bfloat16 sequences.
             self.network.set_attn_implementation("eager")
@@ -58,7 +66,7 @@ class Bert:
     @property
     def knows_synonyms(self) -> bool:
         """Whether the head has been trained, here or before the model was saved."""
-        return bool(self.network.config.id2label == _CLASS_NAMES)
+        return list(self.network.config.id2label.values()) in _CLASS_NAMES
 
     def tokenise(self, texts: Sequence[str]) -> list[list[int]]:
         """The sub-words of each text, without the unknown token."""
@@ -89,19 +97,46 @@ class Bert:
 
     def mark_trained(self) -> None:
         """Name the head's classes in the configuration, which is how a saved model shows that it has been trained."""
-        self.network.config.id2label = dict(_CLASS_NAMES)
-        self.network.config.label2id = {name: number for number, name in _CLASS_NAMES.items()}
+        names = next(each for each in _CLASS_NAMES if len(each) == self.network.config.num_labels)
+        self.network.config.id2label = dict(enumerate(names))
+        self.network.config.label2id = {name: number for number, name in enumerate(names)}
+
+    def reshape(self, layers: int | None, has_direction: bool) -> None:
+        """Keep only the lowest `layers`, and give the head the classes of direction if it is to learn them."""
+        config, old = copy.deepcopy(self.network.config), self.network.state_dict()
+        config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
+        config.num_labels = max(config.num_labels, len(_CLASS_NAMES[has_direction]))
+        torch.manual_seed(self.seed)
+        self.network = transformers.AutoModelForSequenceClassification.from_config(config)
+        fitting = {name: old[name] for name, new in self.network.state_dict().items() if new.shape == old[name].shape}
+        self.network.load_state_dict(fitting, strict=False)
+        self._ready()
 
     def mixed_precision(self) -> torch.autocast:
         """A context that computes in the model's 16-bit type. It does nothing in float32."""
         is_mixed = self.dtype != torch.float32
         return torch.autocast(self.device.type, self.dtype if is_mixed else torch.bfloat16, enabled=is_mixed)
 
-    def loss(self, inputs: dict[str, torch.Tensor], synonyms: Ints) -> torch.Tensor:
-        """The mean cross-entropy of a batch of pairs. `synonyms` has 1 or 0 for each."""
+    def loss(self, inputs: dict[str, torch.Tensor], classes: Ints, has_direction: Mask | None = None) -> torch.Tensor:
+        """The mean cross-entropy of a batch of pairs. Unless a pair `has_direction`, 0 means only "not synonyms"."""
         with self.mixed_precision():
             found = logits(self.network, inputs)
-        return torch.nn.functional.cross_entropy(found, self._tensor(synonyms))
+        truth = self._tensor(classes)
+        losses = torch.nn.functional.binary_cross_entropy_with_logits(
+            log_odds(found), 1.0 * (truth == 1), reduction="none"
+        )
+        if has_direction is not None:
+            exact = torch.nn.functional.cross_entropy(found, truth, reduction="none")
+            losses = torch.where(self._tensor(has_direction), exact, losses)
+        return losses.mean()
+
+    @torch.inference_mode()
+    def classify(self, texts: Sequence[str], left: Ints, right: Ints) -> Ints:
+        """The likeliest class of each pair of texts."""
+        examples, found = Examples(self.tokenizer, self.max_tokens, texts, left, right), np.zeros(len(left), np.int64)
+        for batch in scoring_batches(examples.lengths, self.batch_tokens):
+            found[batch] = logits(self.network, self.on_device(examples[batch])).argmax(dim=1).cpu().numpy()
+        return found
 
     def judge(self, texts: Sequence[str], left: Ints, right: Ints, progress: Progress = silent) -> Floats:
         """The log-odds that each pair of texts are synonyms."""
@@ -164,7 +199,7 @@ class Bert:
     def _weights(self) -> Any:
         return as_arrays(self.network.state_dict())
 
-    def _tensor(self, array: Ints) -> torch.Tensor:
+    def _tensor(self, array: Ints | Mask) -> torch.Tensor:
         """Copy an array to the device. With pinned memory, the copy need not wait for the GPU's previous batch."""
         tensor, is_cuda = torch.from_numpy(np.ascontiguousarray(array)), self.device.type == "cuda"
         return (tensor.pin_memory() if is_cuda else tensor).to(self.device, non_blocking=is_cuda)
@@ -200,14 +235,28 @@ def _rebuilt(options: settings.Bert, seed: int, tokenizer: Any, config: Any, wei
     return Bert(options, seed, (tokenizer, network))
 
 
-def cross_entropy(log_odds: Floats, synonyms: Ints) -> float:
+def cross_entropy(found: Floats, synonyms: Ints) -> float:
     """The mean binary cross-entropy of the log-odds. `synonyms` has 1 or 0 for each."""
-    return float(np.logaddexp(0, np.where(synonyms == 1, -log_odds, log_odds)).mean())
+    return float(np.logaddexp(0, np.where(synonyms == 1, -found, found)).mean())
+
+
+def _shipped() -> tuple[Any, Any]:
+    weights = Weights()
+    network = transformers.AutoModelForSequenceClassification.from_config(
+        transformers.AutoConfig.from_pretrained(FOLDER)
+    )
+    network.load_state_dict(as_tensors({name: weights.unpacked(name) for name in weights.names}))
+    return transformers.AutoTokenizer.from_pretrained(FOLDER), network
 
 
 def _load(name: str, **where: Any) -> tuple[Any, Any]:
+    classes = list(transformers.AutoConfig.from_pretrained(name, **where).id2label.values())
     network = transformers.AutoModelForSequenceClassification.from_pretrained(
-        name, num_labels=2, ignore_mismatched_sizes=True, dtype=torch.float32, **where
+        name,
+        num_labels=len(classes) if classes in _CLASS_NAMES else 2,
+        ignore_mismatched_sizes=True,
+        dtype=torch.float32,
+        **where,
     )
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
     if tokenizer.pad_token is None or len(tokenizer) <= len(tokenizer.all_special_tokens):

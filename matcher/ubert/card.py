@@ -30,6 +30,8 @@ class Report:
     pairs: dict[str, dict[str, Metrics]]
     """The results on pairs of terms, by model and then by kind of negative."""
     placing: dict[str, Placing]
+    directions: dict[str, float]
+    """The accuracy on related pairs, for all and by their true relation. Empty if no source has a hierarchy."""
 
     def tables(self) -> str:
         """The test results in Markdown."""
@@ -39,7 +41,9 @@ class Report:
             for kind, m in kinds.items()
         )
         placing = ([model, p.terms, p.new_terms, p.top_1, p.new_f1] for model, p in self.placing.items())
-        return _table(_PAIR_COLUMNS, pairs) + (f"\n{_table(_PLACING_COLUMNS, placing)}" if self.placing else "")
+        tables = [_table(_PAIR_COLUMNS, pairs), *[_table(_PLACING_COLUMNS, placing)] * bool(self.placing)]
+        directions = _table(["Related pairs", "Accuracy"], map(list, self.directions.items()))
+        return "\n".join([*tables, directions] if self.directions else tables)
 
 
 def model_card(report: Report) -> str:
@@ -54,7 +58,8 @@ def model_card(report: Report) -> str:
 # UBERT
 
 A BERT of {report.parameters:,} parameters that tells whether two terms are synonyms. Give it the terms in lower case,
-as a sentence pair. `synomap pretrain` made it: variant `{settings.variant}`, {start}, with
+as a sentence pair. Its second class is "synonym".
+`synomap pretrain` made it: variant `{settings.variant}`, {start}, with
 {" and ".join(f"{steps:,} steps of {stage}" for stage, steps in report.steps.items())}.
 `metrics.json` has every setting and figure.
 

@@ -10,9 +10,11 @@ from rapidfuzz.utils import default_process
 from matcher.bert.model import Bert
 from matcher.runtime.arrays import Floats, Ints
 from matcher.runtime.progress import Progress
+from matcher.ubert.directions import Directions
 from matcher.ubert.examples import KINDS, Pool
 from matcher.ubert.metrics import Metrics, best_f1_threshold
 from matcher.ubert.placement import NEW, Candidates, Placer
+from matcher.ubert.related import Relation
 from matcher.ubert.split import Split, families
 from matcher.ubert.terminology import Terminology
 
@@ -64,6 +66,16 @@ def pair_metrics(scorer: Scorer, validation: Ints, test: Ints) -> dict[str, Metr
         name: Metrics.of(scores[:, kinds].ravel(), test[:, kinds, 2].ravel() == 1, threshold)
         for name, kinds in _COLUMNS_BY_NEGATIVES.items()
     }
+
+
+def direction_accuracy(bert: Bert, directions: Directions, count: int) -> dict[str, float]:
+    """The share of held-out related pairs whose relation the model tells, for all and by relation."""
+    left, right, truth = directions.held_out[:count].T
+    if not len(directions) or not len(truth):
+        return {}
+    is_right = bert.classify(directions.texts, left, right) == truth
+    shares = {each.name.lower(): float(is_right[truth == each].mean()) for each in Relation if each in truth}
+    return {"all": float(is_right.mean()), **shares}
 
 
 def fit_and_test_placing(

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import msgspec
@@ -16,7 +17,15 @@ from matcher.bert.training import Objective, train
 from matcher.runtime.progress import Progress, silent
 from matcher.settings import Training
 from matcher.ubert.card import Report, model_card
-from matcher.ubert.evaluation import Scorer, fit_and_test_placing, held_out_pairs, pair_metrics, string_similarities
+from matcher.ubert.directions import Directions
+from matcher.ubert.evaluation import (
+    Scorer,
+    direction_accuracy,
+    fit_and_test_placing,
+    held_out_pairs,
+    pair_metrics,
+    string_similarities,
+)
 from matcher.ubert.examples import KINDS, Examples, Pool
 from matcher.ubert.folder import Folder
 from matcher.ubert.literature import read_literature
@@ -57,6 +66,12 @@ def pretrain(
             folder.claim(terminology, passages)
         terms = parts.training.terms()
         bert = bert or Bert(settings.bert, settings.seed, new_bert(terms, passages, settings))
+        held_out = np.concatenate([parts.validation.text, parts.test.text])
+        directions = Directions(
+            terminology if settings.related_pairs else replace(terminology, ontologies=()), held_out, settings.seed
+        )
+        bert.reshape(settings.layers, has_direction=len(directions) > 0)
+        bert.network.get_input_embeddings().requires_grad_(settings.tune_embeddings)
         _set_dropout(bert, settings.dropout)
 
         steps = settings.max_steps or math.ceil(settings.epochs * len(terms) / settings.batch_size)
@@ -76,7 +91,7 @@ def pretrain(
             corpora, size = [terms, passages] if passages else [terms], settings.batch_size * len(KINDS)
             learn("mlm", mlm_objective(bert, settings.init, corpora, size, math.ceil(settings.mlm_share * steps)))
         siamese = Siamese(bert) if settings.siamese else None
-        learn("sp", synonymy_objective(bert, examples, checks))
+        learn("sp", synonymy_objective(bert, examples, directions, settings.related_pairs, checks))
         bert.mark_trained()
         scorers["UBERT"] = partial(bert.judge, terminology.texts, progress=progress)
         if siamese:
@@ -96,6 +111,7 @@ def pretrain(
         steps=steps_taken,
         pairs={name: pair_metrics(scorer, validation, test) for name, scorer in scorers.items()},
         placing=fit_and_test_placing(terminology, parts, bert, settings.test_terms, rng, progress),
+        directions=direction_accuracy(bert, directions, settings.test_terms),
     )
     metrics = msgspec.json.format(msgspec.json.encode(report))
     folder.finish(bert, {"README.md": model_card(report).encode(), "metrics.json": metrics})

@@ -43,13 +43,16 @@ class Pretraining(Section, frozen=True):
 
     variant: Variant = "sp"
     init: str | None = None
+    layers: Size | None = None
     size: SizeName | None = None
     vocabulary: Annotated[int, Meta(ge=100)] | None = None
     epochs: Positive = 1.0
     max_steps: Size | None = None
     mlm_share: Positive = 0.5
     batch_size: Size = 16
+    related_pairs: Count = 2
     learning_rate: Positive | None = None
+    tune_embeddings: bool = True
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.0
     held_out_share: Annotated[float, Meta(ge=0, le=0.3)] = 0.1
     test_terms: Annotated[int, Meta(ge=10)] = 3000

@@ -1,4 +1,4 @@
-"""Reading a terminology from the UMLS's MRCONSO.RRF and from ontologies."""
+"""Reading a terminology from the UMLS's MRCONSO.RRF, from ontologies and from WordNet."""
 
 import io
 import re
@@ -10,12 +10,13 @@ from itertools import chain
 from pathlib import Path
 
 from alignment_format.files import InputError, Location, local_path
-from matcher.ontology import LabelKind, read_ontology
+from matcher.ontology import LabelKind, Ontology, read_ontology
 from matcher.ontology.archives import open_stream
 from matcher.runtime.notices import warn
 from matcher.settings import Labels
 from matcher.ubert.settings import Umls
 from matcher.ubert.terminology import Atom, Terminology
+from matcher.ubert.wordnet import is_wordnet, read_wordnet
 
 _RRF_START = re.compile(rb"(\xef\xbb\xbf)?\s*\w+\|\w*\|")
 MAX_LINE = 50_000_000
@@ -39,12 +40,13 @@ def read_terminology(sources: Sequence[Location], umls: Umls, labels: Labels) ->
     paths = [local_path(source) for source in sources]
     if not paths:
         raise InputError("There is no terminology. Give MRCONSO.RRF or an ontology.")
-    imported: list[Path] = []
-    readers = [_atoms(path, umls) if _is_rrf(path) else _labels(path, labels, imported) for path in paths]
+    ontologies = {path: _ontology(path, labels) for path in paths if is_wordnet(path) or not _is_rrf(path)}
+    readers = [_labels(ontologies[path]) if path in ontologies else _atoms(path, umls) for path in paths]
     terminology = Terminology.of(chain.from_iterable(readers))
     if not len(terminology):
         raise InputError(f"There are no terms in {', '.join(map(str, paths))}. Check the label properties.")
-    return replace(terminology, files=(*paths, *imported))
+    imported = (path for each in ontologies.values() for path in each.imported)
+    return replace(terminology, files=(*paths, *imported), ontologies=tuple(ontologies.values()))
 
 
 def _is_rrf(path: Path) -> bool:
@@ -52,10 +54,12 @@ def _is_rrf(path: Path) -> bool:
         return bool(_RRF_START.match(stream.peek(64)))
 
 
-def _labels(path: Path, properties: Labels, imported: list[Path]) -> Iterator[Atom]:
-    """Yield an ontology's names and synonyms, and add the files that it imports to `imported`."""
-    ontology = read_ontology(path, properties)
-    imported += ontology.imported
+def _ontology(path: Path, properties: Labels) -> Ontology:
+    return read_wordnet(path).nouns if is_wordnet(path) else read_ontology(path, properties)
+
+
+def _labels(ontology: Ontology) -> Iterator[Atom]:
+    """Yield an ontology's names and synonyms."""
     for iri, labels in zip(ontology.entities, ontology.labels, strict=True):
         for label in labels:
             if label.kind < LabelKind.NARROW:

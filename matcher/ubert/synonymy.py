@@ -11,20 +11,30 @@ from matcher.bert.model import Bert, cross_entropy
 from matcher.bert.training import Objective
 from matcher.runtime.arrays import Floats, Ints, row_dots, unit
 from matcher.runtime.progress import silent
+from matcher.ubert.directions import Directions
 from matcher.ubert.examples import IS_SYNONYM, Examples
 
 _VALIDATIONS = 10
-_PARTS_OF_A_BATCH_ON_A_CPU = 3
+_TEXTS_IN_A_PART_ON_A_CPU = 24
 
 
-def synonymy_objective(bert: Bert, examples: Examples, validation: Ints) -> Objective:
-    """The objective that trains `bert` to tell each anchor's synonyms from its other partners."""
-    texts = examples.terminology.texts
+def synonymy_objective(
+    bert: Bert, examples: Examples, directions: Directions, count: int, validation: Ints
+) -> Objective:
+    """The objective that trains `bert` to tell each anchor's synonyms from its other partners.
+
+    With each anchor come `count` pairs of the `directions`, whose relation it must tell too.
+    """
+    texts = directions.texts
 
     def loss(batch: Ints) -> torch.Tensor:
-        corpus = examples.pool.corpus(batch).reshape(-1, 3)
+        plain = examples.pool.corpus(batch).reshape(-1, 3)
+        corpus = np.vstack([plain, *(directions.draw(count, np.random.default_rng(each)) for each in batch)])
+        has_direction = np.arange(len(corpus)) >= len(plain)
         parts = _by_length(bert, [texts[left] + texts[right] for left, right, _ in corpus.tolist()])
-        losses = [bert.loss(bert.encode(texts, *corpus[p, :2].T), corpus[p, 2]) * len(p) for p in parts]
+        losses = [
+            bert.loss(bert.encode(texts, *corpus[p, :2].T), corpus[p, 2], has_direction[p]) * len(p) for p in parts
+        ]
         return torch.stack(losses).sum() / len(corpus)
 
     validate = partial(_validation_loss, bert, texts, validation)
@@ -42,7 +52,7 @@ def _by_length(bert: Bert, texts: list[str]) -> list[Ints]:
     because torch compiles kernels for each new shape.
     """
     order = np.argsort(np.fromiter(map(len, texts), np.int64), kind="stable")
-    return np.array_split(order, 1 if bert.is_on_gpu else _PARTS_OF_A_BATCH_ON_A_CPU)
+    return np.array_split(order, 1 if bert.is_on_gpu else -(-len(texts) // _TEXTS_IN_A_PART_ON_A_CPU))
 
 
 class Siamese(torch.nn.Module):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from matcher.ontology import Ontology
 from matcher.ontology.labels import lower_case
 from matcher.runtime.arrays import Ints, Mask, Sparse, incidence, sparse_dots
 
@@ -34,6 +35,8 @@ class Terminology:
     text: Ints
     files: tuple[Path, ...] = ()
     """The files that it was read from, including imports."""
+    ontologies: tuple[Ontology, ...] = ()
+    """Those of its sources that are ontologies."""
 
     @classmethod
     def of(cls, atoms: Iterable[Atom]) -> "Terminology":
