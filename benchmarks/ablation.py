@@ -15,7 +15,7 @@ from oaei_wrapper.track import find_cases
 
 
 def variants(settings: Settings) -> dict[str, dict[str, Any]]:
-    optional = ("self-training", "extension", "structure", "bert-words", "bert-judge", "repair")
+    optional = ("self-training", "extension", "structure", "bert-judge", "repair")
     return {
         "as it is": {},
         **{
@@ -24,9 +24,7 @@ def variants(settings: Settings) -> dict[str, dict[str, Any]]:
             if name in settings.stages
         },
         "approximate search": {"encoder": {"max_exact_pairs": 0}},
-        "equal weights": {"combiner": {"rounds": 0}},
-        "similarity alone": {"combiner": {"rounds": 0, "evidence_weight": 0, "similarity_weight": 30}},
-        "no overlap prior": {"competition": {"overlap": 0}},
+        "shipped weights alone": {"scorer": {"shrinkage": 1e6}},
     }
 
 

@@ -83,6 +83,10 @@ class Pairs:
     def scored(self, **scores: Floats) -> "Pairs":
         return Pairs(self.source, self.target, {**self.scores, **scores})
 
+    def roughly_scored(self, **scores: Floats) -> "Pairs":
+        """As `scored`, in single precision. That is enough for evidence, of which there are dozens of columns."""
+        return self.scored(**{name: values.astype(np.float32) for name, values in scores.items()})
+
     def where(self, keep: Mask) -> "Pairs":
         return Pairs(self.source[keep], self.target[keep], {name: s[keep] for name, s in self.scores.items()})
 

@@ -11,22 +11,20 @@ from alignment_format import InputError
 from matcher.bertmap.baselines import cls_embeds, edit_similarity, mean_embeds
 from matcher.bertmap.classifier import classifier
 from matcher.bertmap.string_match import string_match
-from matcher.candidates.bert_words import bert_words
 from matcher.candidates.extension import extension
 from matcher.candidates.nearest import nearest_classes
 from matcher.candidates.self_training import self_training
 from matcher.candidates.shared_labels import shared_labels
 from matcher.candidates.subwords import subword_index
 from matcher.decision.best_per_class import best_per_class
-from matcher.decision.combiner import combiner
-from matcher.decision.fixed_weights import fixed_weights
+from matcher.decision.scorer import scorer
 from matcher.decision.threshold import threshold
 from matcher.features.bert_judge import bert_judge
 from matcher.features.bert_labels import bert_labels
 from matcher.features.labels import label_evidence
 from matcher.features.structure import structure
-from matcher.ontology import Kind
 from matcher.ontology.languages import Languages
+from matcher.ontology.model import kinds_that_meet
 from matcher.pairs import CONFIDENCE, Conflict, Pairs
 from matcher.repair.stage import repair
 from matcher.run.closest import Closest, closest_labels
@@ -47,10 +45,10 @@ if TYPE_CHECKING:
 STAGES = {
     each.name: each
     for each in (
-        *(shared_labels, subword_index, nearest_classes, extension, self_training, bert_words),
+        *(shared_labels, subword_index, nearest_classes, extension, self_training),
         *(string_match, classifier, edit_similarity, mean_embeds, cls_embeds),
         *(label_evidence, structure, bert_labels, bert_judge),
-        *(combiner, fixed_weights, threshold, best_per_class, repair),
+        *(scorer, threshold, best_per_class, repair),
     )
 }
 
@@ -93,7 +91,7 @@ def run_stages(
     """Run the stages, by default those of the task's settings, on no pairs or on those of `start`."""
     stages = plan(task.settings) if stages is None else stages
     check_order(stages, () if start is None else start.scores)
-    if keeps_model and not any(Model.TUNED_BERT in each.models for each in stages):
+    if keeps_model and not any(each.may_tune for each in stages):
         raise InputError("This preset tunes no model, so there is none to save. Use --preset default or paper.")
     if start is None and not _common_kinds(task):
         warn("No kind of entity that was asked for is in both inputs, so nothing is matched.")
@@ -158,26 +156,28 @@ def _without_context(task: Task, pairs: Pairs) -> Pairs:
 
 def _load_berts(run: Run, models: set[Model]) -> "list[Bert]":
     """Load the pretrained models now, so that a wrong name or setting stops the run before the long work."""
-    berts = [run.bert] if models & {Model.BERT, Model.TUNED_BERT} else []
-    if Model.TUNED_BERT in models and not run.bert.knows_synonyms and run.settings.training.max_steps == 0:
+    tunes = Model.TUNED_BERT in models or (Model.JUDGE in models and run.judges_with_torch)
+    berts = [run.bert] if tunes or Model.BERT in models else []
+    if tunes and not run.bert.knows_synonyms and run.settings.training.max_steps == 0:
         raise InputError("With 0 training steps the model must be tuned already. Give one that --save-model wrote.")
-    return [*berts, run.embedder] if Model.EMBEDDER in models and run.embedder not in berts else berts
+    return [*berts, run.embedder] if Model.EMBEDDER in models and run.text.languages.are_beyond_english else berts
 
 
-def _common_kinds(task: Task) -> dict[str, list[int]]:
-    """For each kind that is asked for and that both inputs have: how many entities each has."""
-    sizes = {
-        name: [int((each.kinds == kind).sum()) for each in (task.source, task.target)]
-        for kind, name in zip(Kind, get_args(KindName), strict=True)
-    }
-    return {name: both for name, both in sizes.items() if all(both) and name in task.settings.inputs.kinds}
+def _common_kinds(task: Task) -> list[tuple[tuple[int, str], ...]]:
+    """For each two kinds of the inputs that are asked for and that meet: how many entities each has, and of what."""
+    names, found = get_args(KindName), list[tuple[tuple[int, str], ...]]()
+    for kinds in kinds_that_meet(task.source.kinds, task.target.kinds):
+        if all(names[kind] in task.settings.inputs.kinds for kind in kinds):
+            words = (names[kind].replace("-", " ").replace("rdf", "RDF") for kind in kinds)
+            sizes = (int((each.kinds == kind).sum()) for each, kind in zip(task.ontologies, kinds, strict=False))
+            found.append(tuple(zip(sizes, words, strict=True)))
+    return found
 
 
 def _announce(task: Task, run: Run, models: set[Model]) -> None:
     """Log what will be matched, and in which languages."""
-    for name, (ours, theirs) in _common_kinds(task).items():
-        words = name.replace("-", " ").replace("rdf", "RDF")
-        log.info("Matching %d source %s with %d target %s.", ours, words, theirs, words)
+    for ours, theirs in _common_kinds(task):
+        log.info("Matching %d source %s with %d target %s.", *ours, *theirs)
     languages = run.text.languages if run.task is task else Languages(task.source.labels, task.target.labels)
     cause = "Many labels are not in English" if languages.shared else "The inputs share no language"
     if languages.are_beyond_english and Model.EMBEDDER in models:

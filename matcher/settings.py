@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from alignment_format.files import InputError
+from matcher.runtime.migration import migrated
 from matcher.runtime.section import Config, Section
 
 Count = Annotated[int, Meta(ge=0)]
@@ -16,6 +17,9 @@ Iri = Annotated[str, Meta(pattern="^(https?://|urn:|file:)")]
 Language = Annotated[str, Meta(pattern="^([A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*)?$")]
 MappingSet = Literal["src2tgt", "tgt2src", "combined"]
 KindName = Literal["classes", "object-properties", "data-properties", "rdf-properties", "individuals"]
+
+SHIPPED_JUDGE = "shipped"
+"""As `bert.model`, this names the UBERT that comes with the package."""
 
 _OBO = "http://purl.obolibrary.org/obo/"
 _OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
@@ -141,49 +145,25 @@ class Encoder(Section, frozen=True):
     batch_size: Size = 256
     learning_rate: Positive = 0.2
     temperature: Annotated[float, Meta(ge=0.03, le=10)] = 0.1
-    anchor: Share = 0.25
-    anchor_lead: Share = 0.1
     max_exact_pairs: Count = 300_000_000
 
 
-class Combiner(Section, frozen=True):
-    """How the scores are weighed into log-odds, and how those weights are learned."""
+class Scorer(Section, frozen=True):
+    """How the scores become a confidence."""
 
-    similarity_weight: Weight = 5.0
-    even_similarity: Share = 0.8
-    evidence_weight: Weight = 0.5
-    xref_weight: Weight = 1.0
-    rounds: Count = 2
+    relation_model: str = ""
     shrinkage: Positive = 0.02
-    least_examples: Count = 200
-
-
-class Competition(Section, frozen=True):
-    """How rivals, vetoes and the input alignment turn a pair's log-odds into its confidence."""
-
-    scale: Weight = 0.5
-    bias: Weight = 0.0
-    overlap: Weight = 1.0
-    same_name: Weight = 1.0
-    margin: Weight = 3.0
-    behind: Weight = 0.3
-    one_taken: Weight = 0.25
-    both_taken: Weight = 0.4
-    partners: Positive = 2.2
-    veto: Weight = 5.0
+    xref: Weight = 1.0
+    clash: Weight = 5.0
     hint: Weight = 2.0
     decision: Weight = 2.0
 
 
 class Judge(Section, frozen=True):
-    """How much work BERT does in `default`, and how much its results count."""
+    """How much work the judge does in `default`."""
 
-    max_words: Count = 20_000
-    word_weight: Weight = 1.2
-    max_labels: Count = 10_000
-    max_pairs: Count = 2500
+    max_pairs: Count = 1500
     gpu_max_pairs: Count = 20_000
-    weight: Weight = 0.4
 
 
 class Settings(Section, frozen=True):
@@ -205,8 +185,7 @@ class Settings(Section, frozen=True):
     bert: Bert = Bert()
     prediction: Prediction = Prediction()
     encoder: Encoder = Encoder()
-    combiner: Combiner = Combiner()
-    competition: Competition = Competition()
+    scorer: Scorer = Scorer()
     judge: Judge = Judge()
 
 
@@ -216,17 +195,17 @@ def _baseline(scorer: str, threshold: float) -> Settings:
 
 
 # The runs of stages that `fast` and `default` have in common.
-_WEIGHING = ("labels", "structure", "combiner")
-_TRAINING_ROUND = (*_WEIGHING, "self-training")
-_SEARCH = ("nearest", *_TRAINING_ROUND, *_TRAINING_ROUND, "nearest", "extension")
-_FINISH = ("fixed-weights", "threshold", "repair")
+_SEARCH = ("nearest", "self-training", "self-training", "nearest", "extension")
+_WEIGHING = ("labels", "structure", "scorer", "structure", "scorer")
+_FINISH = ("threshold", "repair")
 
 PRESETS = {
     "default": Settings(
-        stages=("bert-words", *_SEARCH, "bert-labels", *_WEIGHING, "bert-judge", "combiner", *_FINISH),
+        stages=(*_SEARCH, "bert-labels", *_WEIGHING, "bert-judge", "scorer", *_FINISH),
         threshold=None,
         prediction=Prediction(candidates=6),
-        training=Training(max_steps=200, learning_rate=2e-4, tune_embeddings=False),
+        training=Training(learning_rate=2e-4, tune_embeddings=False),
+        bert=Bert(model=SHIPPED_JUDGE),
     ),
     "fast": Settings(
         stages=(*_SEARCH, *_WEIGHING, *_FINISH),
@@ -245,4 +224,5 @@ def load_settings(preset: str = "default", config: Config = None) -> Settings:
     """A preset, changed by a configuration if one is given."""
     if preset not in PRESETS:
         raise InputError(f"There is no preset {preset!r}. Choose one of: {', '.join(PRESETS)}.")
-    return PRESETS[preset].configured(config)
+    stages = {name: each.stages for name, each in PRESETS.items()}
+    return PRESETS[preset].configured(config, lambda changes: migrated(changes, preset, stages))

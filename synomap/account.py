@@ -12,6 +12,7 @@ from matcher.curation.alignment import with_header
 from matcher.curation.explanation import Explanation
 from matcher.ontology import Kind
 from matcher.ontology.labels import lower_case
+from matcher.ontology.model import meet
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.pipeline import run_stages
 from matcher.runtime.progress import Progress, silent
@@ -97,7 +98,7 @@ def _candidates(explanation: Explanation, directory: _Directory, entity: int) ->
 def _pair(explanation: Explanation, source: int, target: int) -> Iterator[str]:
     place = explanation.find(source, target)
     one, other = (Kind(explanation.task.entities.kinds[entity]) for entity in (source, target))
-    if place is None and one != other:
+    if place is None and not meet(np.array(one), np.array(other)):
         yield f"    Never a candidate: they are of different kinds, {one.words} and {other.words}."
     elif place is None:
         yield "    Never a candidate: each of the two has others that are more like it, or they are too unlike."

@@ -172,6 +172,7 @@ def prepare(
     outputs.spare([source, target, options.get("config"), *background])
     outputs.spare(each for each in given if not outputs.is_export(each))
     settings = choose_settings(**options)
+    outputs.spare([settings.scorer.relation_model or None])
     outputs.spare_model(settings.bert.model)
     outputs.spare_model(settings.bert.multilingual_model)
     plan(settings, extra_stages)

@@ -26,7 +26,10 @@ def nearest_classes(run: Run, pairs: Pairs) -> Pairs:
     nearest = run.encoder.neighbours(run.settings.prediction.candidates, run.task.entities.kinds, run.progress)
     pairs = run.with_candidates(pairs, nearest)
     least = np.maximum(_LEAST_SIMILARITY, pairs.rivals(pairs["similarity"], 0)[1] - _WIDEST_GAP_TO_RIVALS)
-    pairs = pairs.where(pairs["similarity"] > least)
+    # An entity's nearest stays however far it is, so that the curator can see why it was not mapped.
+    pairs = pairs.where(
+        (pairs["similarity"] > least) | (pairs["similarity"] >= pairs.rivals(pairs["similarity"], 0)[0])
+    )
     for given in (known.accepted, known.refused, hints, run.cross_references):
         pairs = run.with_candidates(pairs, given) if len(given) else pairs
     return pairs

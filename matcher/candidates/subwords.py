@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, diags_array, vstack
 from sparse_dot_topn import sp_matmul_topn
 
+from matcher.ontology.model import kinds_that_meet
 from matcher.pairs import Pairs
 from matcher.run.stage import Role, stage
 from matcher.run.state import Model, Run
@@ -33,8 +34,10 @@ def subword_index(run: Run, pairs: Pairs) -> Pairs:
     has_token = binary(has_token.multiply(run.task.matchable[:, None]).tocsr())
     (source, target), count = run.task.sides, run.settings.prediction.candidates
     kinds = run.task.entities.kinds
-    for kind in np.intersect1d(kinds[source], kinds[target]):
-        ours, theirs = (side.start + np.flatnonzero(kinds[side] == kind) for side in run.task.sides)
+    for both in kinds_that_meet(kinds[source], kinds[target]):
+        ours, theirs = (
+            x.start + np.flatnonzero(kinds[x] == kind) for x, kind in zip(run.task.sides, both, strict=True)
+        )
         left, right, score = best_by_idf(has_token[ours], has_token[theirs], count, run.progress)
         pairs = pairs.including(ours[left], theirs[right], src2tgt=score)
         right, left, score = best_by_idf(has_token[theirs], has_token[ours], count, run.progress)

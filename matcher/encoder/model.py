@@ -11,6 +11,8 @@ from matcher.encoder.neighbours import exact_search, nearest_of_a_kind
 from matcher.encoder.vectors import WordVectors
 from matcher.ontology import LabelKind
 from matcher.pairs import Pairs
+from matcher.relations.features import Spelling
+from matcher.relations.model import RelationModel
 from matcher.runtime.arrays import Floats, Ints, Mask, best_in_runs, entries, row_dots, unit, unit_sums
 from matcher.runtime.progress import Progress
 from matcher.runtime.work import State
@@ -19,8 +21,10 @@ from matcher.text.lexicon import Lexicon
 
 # How much a label counts in its entity's vector.
 _WEIGHT_BY_LABEL_KIND = np.array([2, 1, 1, 1], np.float32)
+_WEIGHT_OF_AN_ACRONYM = 0.25
 # How much is taken off the cosine of a match through a label.
 _PENALTY_BY_LABEL_KIND = np.array([0, 0.004, 0.02, 0.02], np.float32)
+_PENALTY_OF_AN_ACRONYM = np.float32(0.4)
 _SHARE_OF_CLASS_COSINE = 0.2
 # A label that more pairs of entities share is too common to make them candidates.
 _MOST_PAIRS_SHARING_A_LABEL = 400
@@ -43,15 +47,26 @@ class Comparison(NamedTuple):
 
 
 class Encoder:
-    """Holds a vector for each stem (`words`), each bag of stems (`bags`) and each entity (`classes`)."""
+    """Holds a vector for each word (`words`), each bag of words (`bags`) and each entity (`entities`)."""
 
     def __init__(
-        self, lexicon: Lexicon, sides: tuple[slice, slice], options: settings.Encoder, rng: np.random.Generator
+        self,
+        lexicon: Lexicon,
+        relations: RelationModel,
+        sides: tuple[slice, slice],
+        options: settings.Encoder,
+        rng: np.random.Generator,
     ) -> None:
         self.lexicon, self.sides, self.options, self.rng = lexicon, sides, options, rng
         self.edits = known_edits(lexicon, sides)
-        self.words = WordVectors(lexicon, options, rng)
-        weights, owner = _WEIGHT_BY_LABEL_KIND[lexicon.labels.kind], lexicon.labels.owner
+        self.spelling = Spelling(lexicon.words, relations.known)
+        self.words = WordVectors(lexicon, relations.substitutes_among(self.spelling), options, rng)
+        is_full = ~lexicon.is_acronym
+        self._has_full_name = np.bincount(lexicon.labels.owner, is_full, len(lexicon.labels.count)) > 0
+        weights = _WEIGHT_BY_LABEL_KIND[lexicon.labels.kind] * np.where(is_full, 1, _WEIGHT_OF_AN_ACRONYM).astype(
+            np.float32
+        )
+        owner = lexicon.labels.owner
         self._entity_bags = csr_array((weights, (owner, lexicon.bag)), lexicon.entity_bags.shape)
         self._encode()
 
@@ -95,10 +110,22 @@ class Encoder:
         cosine = row_dots(self.bags, bag[left], bag[right])
         marked = cosine - _PENALTY_BY_LABEL_KIND[labels.kind[left]] - _PENALTY_BY_LABEL_KIND[labels.kind[right]]
         named = np.where(np.maximum(labels.kind[left], labels.kind[right]) == LabelKind.PREFERRED, cosine, 0)
+        # An acronym can make two entities somewhat similar, but they are compared by their full names.
+        by_acronym = self.rests_on_an_acronym(left, right)
+        closest = np.maximum.reduceat(
+            marked - _PENALTY_OF_AN_ACRONYM * by_acronym, np.flatnonzero(np.diff(pair, prepend=-1))
+        )
+        marked[by_acronym] = named[by_acronym] = -1
         best, entity_cosine = best_in_runs(pair, marked), row_dots(self.entities, source, target)
-        similarity = (1 - _SHARE_OF_CLASS_COSINE) * marked[best] + _SHARE_OF_CLASS_COSINE * entity_cosine
+        similarity = (1 - _SHARE_OF_CLASS_COSINE) * closest + _SHARE_OF_CLASS_COSINE * entity_cosine
         name = best_in_runs(pair, named)
         return Comparison(similarity, entity_cosine, named[name], left[best], right[best], left[name], right[name])
+
+    def rests_on_an_acronym(self, left: Ints, right: Ints) -> Mask:
+        """Whether each pair of rows has an acronym, though both entities have full names to be compared by."""
+        is_acronym, has_name = self.lexicon.is_acronym, self._has_full_name[self.lexicon.labels.owner]
+        found: Mask = (is_acronym[left] | is_acronym[right]) & has_name[left] & has_name[right]
+        return found
 
     def neighbours(self, count: int, kinds: Ints, progress: Progress) -> Pairs:
         """Pair each entity with its `count` nearest on the other side, and with those that share a rare bag."""

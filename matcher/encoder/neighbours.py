@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from matcher.ontology.model import kinds_that_meet
 from matcher.pairs import Pairs
 from matcher.runtime.arrays import Floats, Ints
 
 # With a lower cosine than this, two entities are never a match, and not even a hard negative.
-LEAST_COSINE = 0.4
+LEAST_COSINE = 0.3
 _QUERIES_IN_A_BLOCK = 512
 _KEYS_IN_A_GROUP = 32
 
@@ -27,10 +28,10 @@ def exact_search(vectors: Floats, least: float = LEAST_COSINE) -> Search:
 
 
 def nearest_of_a_kind(search: Search, kinds: Ints, source: Ints, target: Ints, count: int) -> Pairs:
-    """Pair each of the given entities with the `count` nearest of its own kind on the other side."""
+    """Pair each of the given entities with the `count` nearest on the other side, of each kind that it meets."""
     found: list[Ints] = [np.empty((2, 0), np.int64)]
-    for kind in np.intersect1d(kinds[source], kinds[target]):
-        left, right = source[kinds[source] == kind], target[kinds[target] == kind]
+    for ours, theirs in kinds_that_meet(kinds[source], kinds[target]):
+        left, right = source[kinds[source] == ours], target[kinds[target] == theirs]
         found += [search(left, right, count), search(right, left, count)[::-1]]
     return Pairs().including(*np.concatenate(found, axis=1))
 

@@ -1,22 +1,26 @@
-"""A vector for each stem. A label is the sum of its stems, and a class the sum of its labels."""
+"""A vector for each word. A label is the sum of its words, and a class the sum of its labels."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
-from matcher.runtime.arrays import Floats, Ints, Mask, incidence, numbered, unit, unit_sums
+from matcher.runtime.arrays import Floats, Ints, Mask, Sparse, incidence, numbered, unit, unit_sums
 from matcher.settings import Encoder
 from matcher.text.lexicon import Lexicon
-from matcher.text.words import is_ordinal
+from matcher.text.words import series
 
 _FIRST_LETTER_WEIGHT = 0.4
+_SUBSTITUTE_WEIGHT = 0.5
 
 
 class WordVectors:
-    """The trainable vectors of the stems. They start from spelling, so that similar words start close together."""
+    """The trainable vectors of the words. Each starts from its spelling and that of its known substitutes."""
 
-    def __init__(self, lexicon: Lexicon, settings: Encoder, rng: np.random.Generator) -> None:
+    def __init__(self, lexicon: Lexicon, substitutes: Sparse, settings: Encoder, rng: np.random.Generator) -> None:
         self.lexicon, self.settings = lexicon, settings
-        self.start_from(_spelling_vectors(lexicon.words, settings.width, rng))
+        spelled = _spelling_vectors(lexicon.words, settings.width, rng)
+        # A word with many substitutes has many senses, so each of them counts for less.
+        damping = diags_array(_SUBSTITUTE_WEIGHT / np.sqrt(np.maximum(substitutes.sum(axis=1), 1)))
+        self.start_from(unit(spelled + damping @ (substitutes @ spelled)))
 
     def start_from(self, vectors: Floats) -> None:
         """Begin training anew from these unit vectors. Each is scaled by its word's IDF, so rare words count more."""
@@ -82,7 +86,7 @@ def _spelling_vectors(words: list[str], width: int, rng: np.random.Generator) ->
     vectors = unit_sums(has_gram, _random((len(grams), width), rng))
     # A lone letter is often an initial, as in "T2" for "thoracic 2", so words lean towards their first letter.
     # The array holds objects: one of strings pads each to the longest, which for a chemical can be thousands long.
-    starts = np.array([word if is_ordinal(word) else word[0] for word in words], object)
+    starts = np.array([word if series(word) else word[0] for word in words], object)
     initials, initial = np.unique(starts, return_inverse=True)
     vectors[[len(word) == 1 for word in words]] = 0
     vectors += (_FIRST_LETTER_WEIGHT * unit(_random((len(initials), width), rng)))[initial]
@@ -97,7 +101,7 @@ def _random(shape: tuple[int, int], rng: np.random.Generator) -> Floats:
 
 def _grams(word: str) -> list[str]:
     marked = f"<{word}>"
-    if len(word) < 3 or is_ordinal(word):
+    if len(word) < 3 or series(word):
         return [marked]
     # Beginnings count extra, because derived forms keep them: trachea, tracheal.
     beginnings = [marked[:end] for end in (5, 6, 7)]

@@ -1,4 +1,4 @@
-"""Scoring the doubtful pairs with BERT, fine-tuned on the inputs as a cross-encoder."""
+"""Asking a UBERT about the pairs whose answer it could change."""
 
 import numpy as np
 
@@ -7,42 +7,38 @@ from matcher.ontology.labels import lower_case
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.run.stage import stage
 from matcher.run.state import Model, Run
-from matcher.runtime.arrays import pair_keys, sigmoid, split_keys
+from matcher.runtime.arrays import logit, pair_keys, split_keys
 
-_LEAST_CONFIDENCE_TO_JUDGE = 0.03
-_MOST_CONFIDENCE_TO_JUDGE = 0.95
-# If there are too many doubtful pairs, those nearest to this confidence are judged.
-_CONFIDENCE_JUDGED_FIRST = 0.42
-_NEEDED_SCORES = ("similarity", "shared_labels", CONFIDENCE)
+# The judge moves few pairs further than this in log-odds, so it is not asked about those further from even odds.
+_WIDEST_CHANGE = 3.0
+_NEEDED_SCORES = ("similarity", "shared_labels", "clash", CONFIDENCE)
 
 
-@stage("bert-judge", needs=_NEEDED_SCORES, gives=["bert"], models=[Model.ENCODER, Model.TUNED_BERT])
+@stage("bert-judge", needs=_NEEDED_SCORES, gives=["bert"], models=[Model.ENCODER, Model.JUDGE])
 def bert_judge(run: Run, pairs: Pairs) -> Pairs:
-    """Fine-tune BERT, and give `bert`: the probability that a pair's labels are synonyms.
+    """Give `bert`: the log-odds that a pair's labels are synonyms. The judge is first fine-tuned if the run asks that.
 
-    It comes from the mean log-odds of the closest two labels and of the closest two preferred labels. Only doubtful
-    pairs that share no label are judged, and the others get NaN.
+    It is the mean for the closest two labels and for the closest two preferred labels. Only doubtful pairs that share
+    no label are judged, the most doubtful first, and the others get NaN.
     """
-    bert, texts = run.bert, [lower_case(label.text) for label in run.text.lexicon.labels.written]
-    if not run.has_few_examples:
-        _fine_tune(run, pairs, texts)
-    confidence, judge = pairs[CONFIDENCE], run.settings.judge
-    is_doubtful = (confidence > _LEAST_CONFIDENCE_TO_JUDGE) & (confidence < _MOST_CONFIDENCE_TO_JUDGE)
-    # A BERT that was never trained on synonyms judges nothing.
-    doubtful = np.flatnonzero(is_doubtful & (pairs["shared_labels"] == 0) & bert.knows_synonyms)
-    doubtful = doubtful[np.argsort(np.abs(confidence[doubtful] - _CONFIDENCE_JUDGED_FIRST), kind="stable")]
-    doubtful = doubtful[: judge.gpu_max_pairs if bert.is_on_gpu else judge.max_pairs]
-    closest = run.encoder.compare(pairs.source[doubtful], pairs.target[doubtful])
-    label_pairs = [pair_keys(closest.left, closest.right), pair_keys(closest.left_name, closest.right_name)]
-    distinct, which = np.unique(np.concatenate(label_pairs), return_inverse=True)
-    score = np.full(len(pairs), np.nan)
-    score[doubtful] = sigmoid(bert.judge(texts, *split_keys(distinct), run.progress)[which].reshape(2, -1).mean(axis=0))
-    if run.has_few_examples and run.keeps_model:  # Only now, so that saving the model changes no score.
-        _fine_tune(run, pairs, texts)
+    written, settings = run.text.lexicon.labels.written, run.settings.judge
+    if run.tuning_steps:
+        training = run.settings.training.changed({"max_steps": run.tuning_steps})
+        corpus = near_misses(run, pairs, run.tuning_steps * training.batch_size)
+        run.bert.fine_tune([lower_case(label.text) for label in written], corpus, corpus[:0], training, run.progress)
+    distance, score = np.abs(logit(pairs[CONFIDENCE])), np.full(len(pairs), np.nan)
+    doubtful = np.flatnonzero((distance < _WIDEST_CHANGE) & (pairs["shared_labels"] == 0) & (pairs["clash"] == 0))
+    # With no synonyms in the inputs to be tuned on, a plain BERT judges nothing.
+    if len(doubtful) and (not run.judges_with_torch or run.bert.knows_synonyms):
+        budget = settings.gpu_max_pairs if run.judges_with_torch and run.bert.is_on_gpu else settings.max_pairs
+        doubtful = doubtful[np.argsort(distance[doubtful], kind="stable")[:budget]]
+        closest = run.encoder.compare(pairs.source[doubtful], pairs.target[doubtful])
+        keys = np.concatenate(
+            [pair_keys(closest.left, closest.right), pair_keys(closest.left_name, closest.right_name)]
+        )
+        distinct, which = np.unique(keys, return_inverse=True)
+        rows, text = np.unique(split_keys(distinct), return_inverse=True)
+        judge, texts = run.bert if run.judges_with_torch else run.judge, [lower_case(written[x].text) for x in rows]
+        left, right = text.reshape(2, -1)
+        score[doubtful] = judge.judge(texts, left, right, run.progress)[which].reshape(2, -1).mean(axis=0)
     return pairs.scored(bert=score)
-
-
-def _fine_tune(run: Run, pairs: Pairs, texts: list[str]) -> None:
-    training = run.settings.training
-    corpus = near_misses(run, pairs, (training.max_steps or len(texts)) * training.batch_size)
-    run.bert.fine_tune(texts, corpus, corpus[:0], training, run.progress)

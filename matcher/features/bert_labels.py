@@ -1,4 +1,4 @@
-"""Comparing whole labels by a pretrained model's embeddings, where the inputs have too little to train on."""
+"""Comparing whole labels by a pretrained model's embeddings, where the inputs are not in English."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,28 +19,23 @@ _WEIGHT_OF_PARENTS = 0.5
 
 @stage("bert-labels", Role.PROPOSE, needs=["similarity"], gives=["similarity"], models=[Model.ENCODER, Model.EMBEDDER])
 def bert_labels(run: Run, pairs: Pairs) -> Pairs:
-    """For the entities that get fixed weights, add the nearest by embedding as candidates, with their `similarity`.
+    """If the inputs are beyond English, add the nearest by embedding as candidates, with their `similarity`.
 
     Their pairs also get `meaning`, the cosine of the closest two labels, and `placed_meaning`, the same with the
-    parents mixed in. Later stages cannot count on these two: they are absent if there are no such entities, or if the
-    model is too weak.
+    parents mixed in. Later stages cannot count on these two: they are absent for inputs in English.
     """
-    ontology, labels, inputs = run.task.entities, run.text.lexicon.labels, np.arange(run.task.sides[1].stop)
-    entities = inputs[run.needs_fixed_weights[inputs] & (labels.count[inputs] > 0)]
-    is_searched = run.text.languages.are_beyond_english or labels.count[entities].sum() <= run.settings.judge.max_labels
-    if not is_searched:  # In one language the encoder has found most candidates, so embed only their labels.
-        entities = np.intersect1d(entities, np.concatenate([pairs.source, pairs.target]))
-    if not len(entities) or not run.trusts_embedder:
+    if not run.text.languages.are_beyond_english:
         return pairs
+    ontology, labels = run.task.entities, run.text.lexicon.labels
+    entities = np.flatnonzero(labels.count[: run.task.sides[1].stop])
     parents = ontology.graph(ontology.is_a, ontology.part_of)
     # Only these get a vector, and are numbered among themselves: they may be a few properties among many classes.
     needed = np.union1d(entities, parents[entities].indices)
     rows = np.flatnonzero(np.isin(labels.owner, needed))
     owner, (vectors, text) = np.searchsorted(needed, labels.owner[rows]), _embedded(run, rows)
     whole = unit_sums(incidence(owner, text, (len(needed), len(vectors))), vectors)
-    if is_searched:
-        pairs = run.with_candidates(pairs, _nearest(run, entities, needed, whole))
-    scored = np.flatnonzero(run.needs_fixed_weights[pairs.source])
+    pairs = run.with_candidates(pairs, _nearest(run, entities, needed, whole))
+    scored = np.arange(len(pairs))
     pair, left, right = labels.cross(pairs.source[scored], pairs.target[scored])
     left, right = np.searchsorted(rows, left), np.searchsorted(rows, right)
     cosine, (meaning, placed) = row_dots(vectors, text[left], text[right]), np.full((2, len(pairs)), np.nan)
@@ -50,7 +45,7 @@ def bert_labels(run: Run, pairs: Pairs) -> Pairs:
     in_place = (_WEIGHT_OF_PARENTS * unit_sums(parents[needed][:, needed], whole))[owner]
     in_place += vectors[text]
     meaning[scored], placed[scored] = cosine[best], row_dots(unit(in_place, in_place), left[best], right[best])
-    return pairs.scored(meaning=meaning, placed_meaning=placed)
+    return pairs.scored(similarity=np.fmax(pairs["similarity"], meaning), meaning=meaning, placed_meaning=placed)
 
 
 def _nearest(run: Run, entities: Ints, needed: Ints, vectors: Floats) -> Pairs:

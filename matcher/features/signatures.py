@@ -3,22 +3,24 @@
 import numpy as np
 
 from matcher.ontology.model import Kind, Signature
-from matcher.pairs import CONFIDENCE, Pairs
+from matcher.pairs import Pairs
 from matcher.run.state import Run
-from matcher.runtime.arrays import Floats, Sparse, at, binary, cross_product, incidence
+from matcher.runtime.arrays import Floats, Sparse, at, binary, cross_product
 
 # The agreement of two classes if one is mapped to an ancestor of the other.
 _ANCESTOR_AGREEMENT = 0.5
 _LEVELS_OF_ANCESTORS = 4
-_LEAST_CONFIDENCE_OF_A_MAPPING = 0.1
 
 
-def signature_agreement(run: Run, pairs: Pairs) -> dict[str, Floats]:
-    """The scores `domain` and `range` for properties and `type` for individuals, from 0 to 1.
+def signature_agreement(run: Run, pairs: Pairs, mapping: Sparse) -> dict[str, Floats]:
+    """The scores `domain` and `range`, or `type` for individuals, from 0 to 1; `signature`; and `uses`.
 
-    They are NaN where either entity has none declared.
+    The first three are NaN where either entity has none declared. For properties, `signature` is the lower of the
+    first two, or 1 if neither is declared. `mapping` is the matrix of the anchors.
     """
-    entities, mapping = run.task.entities, _mapping(run, pairs)
+    entities = run.task.entities
+    if not entities.kinds.any():
+        return {"uses": np.full(len(pairs), np.nan)}
     above = parents = entities.graph(entities.is_a)
     for _ in range(_LEVELS_OF_ANCESTORS - 1):
         above = binary(above + above @ parents)
@@ -31,20 +33,11 @@ def signature_agreement(run: Run, pairs: Pairs) -> dict[str, Floats]:
     if is_individual.any():
         scores["type"] = np.where(is_individual, scores["domain"], np.nan)
         scores["domain"][is_individual] = np.nan
-    return scores
-
-
-def _mapping(run: Run, pairs: Pairs) -> Sparse:
-    """A matrix of how far two entities count as mapped: twice the confidence, up to 1.
-
-    Accepted pairs are added, because one whose entities have no labels is not among the candidates.
-    """
-    accepted = run.task.known.accepted
-    likely = pairs.where(pairs[CONFIDENCE] > _LEAST_CONFIDENCE_OF_A_MAPPING)
-    likely = likely.including(accepted.source, accepted.target, confidence=np.ones(len(accepted)))
-    mapping = incidence(likely.source, likely.target, (len(run.task.entities),) * 2)
-    mapping.data = np.minimum(2 * likely[CONFIDENCE], 1)
-    return mapping
+    least = np.nan_to_num(np.fmin(scores["domain"], scores["range"]), nan=1)
+    scores["signature"] = np.where(entities.is_property[pairs.source], least, np.nan)
+    # The classes that properties are about are an ontology's core, which others of its field have too.
+    uses = entities.is_property @ (_ends(run, 0) + _ends(run, 1))
+    return scores | {"uses": np.log1p(np.minimum(uses[pairs.source], uses[pairs.target]))}
 
 
 def _ends(run: Run, end: int) -> Sparse:

@@ -2,21 +2,31 @@
 
 import numpy as np
 
+from matcher.features.overlap import overlap_around
+from matcher.features.signatures import signature_agreement
 from matcher.pairs import Pairs
 from matcher.run.anchors import anchors
 from matcher.run.stage import stage
 from matcher.run.state import Evidence, Model, Run
-from matcher.runtime.arrays import Floats, Mask, at, binary, lengths, row_dots, sparse_dots, unit_sums
+from matcher.runtime.arrays import Floats, Mask, at, binary, entries, lengths, row_dots, sparse_dots, unit_sums
 
 _EVIDENCE = {
-    "ancestors": Evidence(1, 0.7),
+    "ancestors": Evidence(1),
+    "parents": Evidence(1),
+    "only_children": Evidence(1),
     "children": Evidence(1),
-    "context": Evidence(1, 0.6),
+    "context": Evidence(1),
     "level_clash": Evidence(-1),
     "leaf_clash": Evidence(-1),
+    "below_a_namesake": Evidence(-1),
+    "uses": Evidence(1),
+    "overlap": Evidence(1),
+    "sure_overlap": Evidence(1),
 }
 # Anchors that are this similar show how well the hierarchies usually agree around a true mapping.
 _LEAST_SIMILARITY_OF_A_TYPICAL_PAIR = 0.95
+# However many other classes have a partner, that does not make the last two the same.
+_MOST_OVERLAP = 0.8
 
 
 @stage("structure", needs=["similarity"], evidence=_EVIDENCE, models=[Model.ENCODER])
@@ -45,7 +55,24 @@ def structure(run: Run, pairs: Pairs) -> Pairs:
     context = unit_sums(binary(two_up + children), run.encoder.entities)
     has_context = lengths(context) > 0
     in_context = has_context[pairs.source] & has_context[pairs.target]
-    return pairs.scored(
+    # Where a mapped pair of parents has one child each, those are likely partners. In a crowd it says little.
+    count = children.sum(axis=1)
+    crowd = count + (mapping @ count) / np.maximum(mapping.sum(axis=1), 1)
+    pair, parent = entries(parents_image[pairs.source].multiply(parents[pairs.target]).tocsr())
+    only_children = np.zeros(len(pairs))
+    np.maximum.at(only_children, pair, 2 / crowd[parent])
+    name = run.text.lexicon.name
+    is_below = np.bincount(entities.is_a[:, 0], np.equal(*name[entities.is_a.T]), len(entities)) > 0
+    overlaps = np.minimum(overlap_around(run, pairs, pairs.among(sure), typical), _MOST_OVERLAP)
+    return pairs.roughly_scored(
+        **signature_agreement(run, pairs, mapping),
+        overlap=overlaps[0],
+        sure_overlap=overlaps[1],
+        only_children=only_children,
+        below_a_namesake=1.0 * (is_below[pairs.source] | is_below[pairs.target]),
+        parents=_excess_agreement(
+            np.asarray(ancestors), np.asarray(sum((two_up @ mapped)[x] for x, _ in ends)), typical
+        ),
         ancestors=np.log1p(ancestors),
         children=_excess_agreement(np.asarray(agreeing), np.asarray(could_agree), typical),
         context=np.where(in_context, row_dots(context, pairs.source, pairs.target), np.nan),

@@ -30,7 +30,7 @@ class LabelKind(IntEnum):
 
 
 class Kind(IntEnum):
-    """The kind of an entity. Only entities of one kind can be equivalent.
+    """The kind of an entity. Only entities whose kinds `meet` can be equivalent.
 
     An IRI that is used as several kinds gets the first of them.
     """
@@ -46,6 +46,18 @@ class Kind(IntEnum):
     def words(self) -> str:
         """The kind as a message writes it, such as "object property"."""
         return self.name.lower().replace("_", " ").replace("rdf", "RDF")
+
+
+def meet(one: Ints, other: Ints) -> Mask:
+    """Whether entities of these kinds can be equivalent: they are of one kind, or an RDF property and any property."""
+    low, high = np.minimum(one, other), np.maximum(one, other)
+    found: Mask = (low == high) | ((high == Kind.RDF_PROPERTY) & (low != Kind.CLASS))
+    return found
+
+
+def kinds_that_meet(source: Ints, target: Ints) -> list[tuple[int, int]]:
+    """Each kind among `source` with each among `target` that it meets."""
+    return [(int(a), int(b)) for a in np.unique(source) for b in np.unique(target) if meet(a, b)]
 
 
 class Signature(NamedTuple):

@@ -49,7 +49,7 @@ class Finished:
     def keep(self, done: int, pairs: Pairs, warnings: Sequence[str]) -> None:
         """Save after the last of the stages, before any that fine-tunes, and otherwise when a save is due."""
         left = self._stages[done:]
-        if done <= len(self._stages) and (not left or Model.TUNED_BERT in left[0].models or self._checkpoint.is_due):
+        if done <= len(self._stages) and (not left or left[0].may_tune or self._checkpoint.is_due):
             self._checkpoint.save(
                 {
                     "done": done,
@@ -71,5 +71,6 @@ def _content(run: Run) -> list[object]:
         ],
         [known.accepted, known.refused, known.hints, known.proposed, known.partnerless, task.validation],
         task.settings.changed({"bert": {"model": "", "multilingual_model": "", "device": ""}}),
-        run.keeps_model,  # With few examples, a model is only tuned if it is to be saved.
+        run.keeps_model,  # A judge is tuned if it is to be saved.
+        [run.relations.keys, run.relations.weights] if task.settings.scorer.relation_model else None,
     ]

@@ -51,6 +51,10 @@ class Stage:
     """The scores that it adds for the scorer to weigh."""
     models: Collection[Model] = ()
 
+    @property
+    def may_tune(self) -> bool:
+        return Model.TUNED_BERT in self.models or Model.JUDGE in self.models
+
 
 def stage(name: str, role: Role = Role.SCORE, **declared: Any) -> Callable[[Apply], Stage]:
     """A decorator that makes a function a `Stage`. The keywords are `needs`, `gives`, `evidence` and `models`."""

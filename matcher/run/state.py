@@ -1,5 +1,6 @@
 """A run: one pass of the stages over a task, with the models that they share and train."""
 
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -10,20 +11,22 @@ import numpy as np
 
 from matcher.encoder.model import Encoder
 from matcher.known.cross_references import cross_referenced
-from matcher.ontology import Kind, LabelKind
+from matcher.ontology.model import meet
 from matcher.pairs import Pairs
-from matcher.run.probe import knows_words
-from matcher.runtime.arrays import Mask
+from matcher.relations.model import RelationModel, load_relation_model
 from matcher.runtime.progress import Progress, silent
 from matcher.runtime.work import Work
-from matcher.settings import Settings
+from matcher.settings import SHIPPED_JUDGE, Settings
 from matcher.task import Task
 from matcher.text.inputs import InputText
 
 if TYPE_CHECKING:
     from matcher.bert.model import Bert
+    from matcher.judge.network import Judge
 
-_SYNONYMS_WORTH_ONE_EXAMPLE = 20
+_USUAL_TUNING_STEPS = 200
+# The drivers of GPUs bring these. Asking torch whether there is a GPU would take longer than most matches.
+_GPU_TOOLS = ("nvidia-smi", "rocm-smi")
 
 
 class Model(Enum):
@@ -33,18 +36,21 @@ class Model(Enum):
     BERT = auto()
     TUNED_BERT = auto()
     """The same BERT, which the stage fine-tunes."""
+    JUDGE = auto()
+    """The shipped UBERT, or the BERT in its place, which the stage may fine-tune."""
     EMBEDDER = auto()
+    """The multilingual model, which is loaded only for inputs beyond English."""
 
 
 class Evidence(NamedTuple):
     """How the scorer is to weigh a score."""
 
     direction: float = 1.0
-    """1 if more of it speaks for a mapping, and -1 if against."""
+    """1 if more of it speaks for a mapping, -1 if against, and 0 if that depends on the other scores."""
     neutral: float = 0.0
     """Its value for a pair that could go either way."""
-    fixed_weight: float = 0.0
-    """Log-odds for each unit above `neutral`, where the inputs are too small to learn a weight from."""
+    weight: float = 1.0
+    """Log-odds for each unit above `neutral`, until the inputs show better. Scores with shipped weights ignore both."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +75,11 @@ class Run:
 
     @cached_property
     def text(self) -> InputText:
-        return InputText(self.task.entities, self.task.ontologies, self.progress)
+        return InputText(self.task.entities, self.task.ontologies, lambda: self.relations.dictionary, self.progress)
+
+    @cached_property
+    def relations(self) -> RelationModel:
+        return load_relation_model(self.settings.scorer.relation_model)
 
     @cached_property
     def cross_references(self) -> Pairs:
@@ -79,7 +89,7 @@ class Run:
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder(self.text.lexicon, self.task.sides, self.settings.encoder, self.rng())
+        return Encoder(self.text.lexicon, self.relations, self.task.sides, self.settings.encoder, self.rng())
 
     @cached_property
     def bert(self) -> "Bert":
@@ -87,37 +97,36 @@ class Run:
 
     @cached_property
     def embedder(self) -> "Bert":
-        """The pretrained model that can read both inputs: `bert` for English, or else the multilingual model."""
-        is_foreign = self.text.languages.are_beyond_english
-        return self._load(self.settings.bert.multilingual_model) if is_foreign else self.bert
+        """The multilingual model."""
+        return self._load(self.settings.bert.multilingual_model)
 
     @cached_property
-    def trusts_embedder(self) -> bool:
-        """Whether its embeddings are good enough to use. The test is in English, so the multilingual model skips it."""
-        return self.text.languages.are_beyond_english or knows_words(self.embedder)
+    def judge(self) -> "Judge":
+        """The shipped UBERT, as it runs without torch."""
+        from matcher.judge.network import Judge
+
+        return Judge(self.settings.bert.max_tokens)
 
     @cached_property
-    def has_few_examples(self) -> bool:
-        """Whether too few classes share a label, or have synonyms, for the inputs to show what each score is worth."""
-        lexicon, least, sides = self.text.lexicon, self.settings.combiner.least_examples, self.task.sides
-        source, target = (lexicon.entity_bags[side][self.task.entities.kinds[side] == Kind.CLASS] for side in sides)
-        if min(np.count_nonzero(a @ b.sum(axis=0)) for a, b in ((source, target), (target, source))) >= least:
-            return False
-        synonyms = (lexicon.labels.kind != LabelKind.PREFERRED) & (lexicon.labels.owner < sides[1].stop)
-        return self.text.languages.are_beyond_english or bool(synonyms.sum() < _SYNONYMS_WORTH_ONE_EXAMPLE * least)
+    def judges_with_torch(self) -> bool:
+        """Whether the judge is `bert`, as it must be for another model than the shipped one, to tune, or for a GPU."""
+        options = self.settings.bert
+        has_gpu = any(map(shutil.which, _GPU_TOOLS)) if options.device == "auto" else options.device != "cpu"
+        return options.model != SHIPPED_JUDGE or has_gpu or self.keeps_model or bool(self.settings.training.max_steps)
 
     @cached_property
-    def needs_fixed_weights(self) -> Mask:
-        """The entities for which no weights can be learned: all if examples are few, and else all but the classes."""
-        found: Mask = (self.task.entities.kinds != Kind.CLASS) | self.has_few_examples
-        return found
+    def tuning_steps(self) -> int:
+        """For how long the judge is fine-tuned on the inputs. Unasked, that is only done to a plain BERT."""
+        if (steps := self.settings.training.max_steps) is not None:
+            return steps
+        return _USUAL_TUNING_STEPS * (self.keeps_model or (self.judges_with_torch and not self.bert.knows_synonyms))
 
     def with_candidates(self, pairs: Pairs, more: Pairs) -> Pairs:
-        """Add the pairs that are new, of one kind, and have labels to compare, with their similarity."""
+        """Add the pairs that are new, of kinds that meet, and have labels to compare, with their similarity."""
         more = more.where(~more.among(pairs))
         has_labels, kinds = self.text.lexicon.labels.count > 0, self.task.entities.kinds
         more = more.where(
-            has_labels[more.source] & has_labels[more.target] & (kinds[more.source] == kinds[more.target])
+            has_labels[more.source] & has_labels[more.target] & meet(kinds[more.source], kinds[more.target])
         )
         similarity = self.encoder.compare(more.source, more.target).similarity
         return pairs.including(more.source, more.target, similarity=similarity)

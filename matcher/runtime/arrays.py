@@ -177,6 +177,6 @@ def split_keys(keys: Ints) -> tuple[Ints, Ints]:
 def places_of(keys: Ints, among: Ints) -> Ints:
     """The index of each key in the sorted array `among`, or -1 if it is not there."""
     if not len(among):
-        return np.full(len(keys), -1)
+        return np.full(keys.shape, -1)
     places = np.minimum(np.searchsorted(among, keys), len(among) - 1)
     return np.where(among[places] == keys, places, -1)

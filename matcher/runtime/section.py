@@ -1,7 +1,7 @@
 """Typed settings, and changing them from a file or from options."""
 
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import Any, Self
 
 import msgspec
@@ -25,17 +25,17 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             problem = str(error).replace("`$.", "`")
             raise InputError(f"In {origin}: {problem}. {_WHERE_TO_LOOK}") from error
 
-    def configured(self, config: Config) -> Self:
-        """A checked copy, with the changes that a TOML file or a dictionary holds."""
+    def configured(self, config: Config, migrated: Callable[[Mapping[str, Any]], Mapping[str, Any]] = dict) -> Self:
+        """A checked copy, with the changes that a TOML file or a dictionary holds, after they are `migrated`."""
         if config is None or isinstance(config, Mapping):
-            return self.changed(config) if config else self
+            return self.changed(migrated(config)) if config else self
         path = local_path(config)
         with open_input(path) as stream:
             try:
                 changes = tomllib.loads(stream.read().decode("utf-8-sig"))
             except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
                 raise InputError(f"{path} is not TOML in UTF-8: {error}. docs/settings.md has an example.") from error
-        return self.changed(changes, str(path))
+        return self.changed(migrated(changes), str(path))
 
 
 def listed(given: Any) -> list[Any]:

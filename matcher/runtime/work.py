@@ -21,6 +21,7 @@ from matcher.runtime.notices import warn
 State: TypeAlias = dict[str, Any]
 """Arrays and plain values, in dictionaries and lists."""
 
+_CODE_AND_MODELS = (".py", ".json", ".npz", ".safetensors")
 DRAFTS = ".synomap-*"
 """The pattern of the temporary files that are left behind when a process is killed while it writes."""
 
@@ -118,7 +119,11 @@ class Work:
     @cached_property
     def _version(self) -> str:
         """A digest of the core's source and the libraries' versions. Code can change while its version does not."""
-        code = [file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py"))]
+        code = [
+            file.read_bytes()
+            for file in sorted(Path(__file__).parents[1].rglob("*"))
+            if file.suffix in _CODE_AND_MODELS
+        ]
         return digest(code, [metadata.version(name) for name in ("synomap", "numpy", "scipy")])
 
 
