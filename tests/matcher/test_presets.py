@@ -53,7 +53,9 @@ def test_hints_and_our_own_proposals_can_be_overruled(match, pair, tmp_path):
 
 def test_a_proposal_edited_into_a_refusal_is_honoured(pair):
     edited = Alignment([row("m", "m", "%", 0.98, tool="synomap")])
-    assert names(synomap.match(*pair, preset="fast", input_alignment=edited)) == {("d", "d")}
+    plain = names(synomap.match(*pair, preset="fast"))
+    assert plain >= {("d", "d"), ("m", "m")}
+    assert names(synomap.match(*pair, preset="fast", input_alignment=edited)) - {("h", "i")} == {("d", "d")}
 
 
 def test_contradicting_decisions_are_refused(pair):

@@ -19,7 +19,7 @@ def test_each_long_step_of_a_match_reports(tmp_path):
     files, shown = (ontology(tmp_path / name, synonyms) for name in ("a.ttl", "b.ttl")), set()
     found = synomap.match(*files, preset="fast", config=APPROXIMATE, progress=lambda s, name: shown.add(name) or s)
     assert len(found) == len(synonyms)
-    assert shown >= {"Matching", "Splitting labels", "Stemming labels", "Finding neighbours"}
+    assert shown >= {"Matching", "Splitting labels", "Looking up words", "Finding neighbours"}
 
 
 def test_one_label_of_many_numbers_costs_no_memory_for_other_words(tmp_path):
