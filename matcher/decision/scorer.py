@@ -32,6 +32,8 @@ _LEAST_PENALTY = 20
 _MOST_EXAMPLES = 100_000
 _MOST_NEWTON_STEPS = 6
 _PSEUDO_COUNT_OF_JUDGED_PAIRS = 5
+# At this difference, the labels have about one chance in three to mean the same.
+_MOST_DIFFERENCE_TO_RAISE = 1.0
 
 
 @stage("scorer", Role.WEIGH, needs=["similarity", "same_name", "clash"], gives=["evidence", CONFIDENCE])
@@ -113,7 +115,12 @@ def _change_by_the_judge(pairs: Pairs, log_odds: Floats, networks: Mapping[str, 
     usual = pairs["bert"][is_judged].sum() / (is_judged.sum() + _PSEUDO_COUNT_OF_JUDGED_PAIRS)
     opinion = np.where(is_judged, pairs["bert"] - usual, 0)
     change: Floats = network({"own": log_odds, "bert": opinion}) - network({"own": log_odds, "bert": 0 * opinion})
-    return change
+    # It is easily taken in, so it cannot speak for labels that share no word or that the relation model speaks against.
+    differs = pairs["unvouched_difference"] > _MOST_DIFFERENCE_TO_RAISE
+    change = np.where(differs | (pairs["shared_words"] < 0.01), np.minimum(change, 0), change)
+    # Nor does it see the hierarchy, so it cannot undo what the parents' names or properties say of such a difference.
+    is_vouched = (pairs["unimplied_difference"] < pairs["unvouched_difference"]) | (pairs.scores.get("uses", 0) > 0)
+    return np.where(differs & is_vouched, 0, change)
 
 
 def _examples(pairs: Pairs, log_odds: Floats) -> tuple[Mask, Mask]:

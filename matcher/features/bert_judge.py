@@ -8,6 +8,7 @@ from matcher.pairs import CONFIDENCE, Pairs
 from matcher.run.stage import stage
 from matcher.run.state import Model, Run
 from matcher.runtime.arrays import logit, pair_keys, split_keys
+from matcher.settings import SHIPPED_JUDGE
 
 # The judge moves few pairs further than this in log-odds, so it is not asked about those further from even odds.
 _WIDEST_CHANGE = 3.0
@@ -27,7 +28,12 @@ def bert_judge(run: Run, pairs: Pairs) -> Pairs:
         corpus = near_misses(run, pairs, run.tuning_steps * training.batch_size)
         run.bert.fine_tune([lower_case(label.text) for label in written], corpus, corpus[:0], training, run.progress)
     distance, score = np.abs(logit(pairs[CONFIDENCE])), np.full(len(pairs), np.nan)
-    doubtful = np.flatnonzero((distance < _WIDEST_CHANGE) & (pairs["shared_labels"] == 0) & (pairs["clash"] == 0))
+    # The shipped judge knows English only, and was trained on the names of classes.
+    is_known = (pairs.scores.get("foreign", 0) == 0) & ~run.task.entities.is_property[pairs.source]
+    is_open = (
+        (pairs["shared_labels"] == 0) & (pairs["clash"] == 0) & (is_known | (run.settings.bert.model != SHIPPED_JUDGE))
+    )
+    doubtful = np.flatnonzero((distance < _WIDEST_CHANGE) & is_open)
     # With no synonyms in the inputs to be tuned on, a plain BERT judges nothing.
     if len(doubtful) and (not run.judges_with_torch or run.bert.knows_synonyms):
         budget = settings.gpu_max_pairs if run.judges_with_torch and run.bert.is_on_gpu else settings.max_pairs
