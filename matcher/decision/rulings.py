@@ -7,7 +7,7 @@ from matcher.known.cross_references import SCHEME, XREF
 from matcher.ontology import Kind
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.run.state import Run
-from matcher.runtime.arrays import Floats, logit, places_of, sigmoid
+from matcher.runtime.arrays import Floats, Mask, logit, places_of, sigmoid
 
 # A kind of identifier is trusted as if this many more of the pairs that share one had proved wrong.
 _PSEUDO_COUNT_OF_FALSE_XREFS = 3
@@ -75,10 +75,11 @@ def capped(run: Run, pairs: Pairs, log_odds: Floats) -> Floats:
     return np.where(clashes, np.minimum(log_odds, -run.settings.scorer.clash), log_odds)
 
 
-def unless_unvouched(pairs: Pairs, log_odds: Floats) -> Floats:
+def unless_unvouched(pairs: Pairs, log_odds: Floats, strays: Mask) -> Floats:
     """The log-odds, kept below 0 where a word very likely changes the meaning and nothing in particular vouches for it.
 
     That most other classes have a partner, or that both are among a parent's many children, is nothing in particular.
+    A pair that `strays` into a branch of other things is kept there too.
     """
 
     def score(name: str) -> Floats:
@@ -87,7 +88,7 @@ def unless_unvouched(pairs: Pairs, log_odds: Floats) -> Floats:
     is_vouched = np.any([score(name) > 0 for name in _VOUCHING_SCORES], axis=0)
     is_vouched |= score("only_children") >= 1 / _MOST_CHILDREN_THAT_VOUCH
     differs = pairs["unimplied_difference"] > _LEAST_TELLING_DIFFERENCE
-    return np.where(differs & ~is_vouched, np.minimum(log_odds, _MOST_LOG_ODDS_IF_UNVOUCHED), log_odds)
+    return np.where((differs & ~is_vouched) | strays, np.minimum(log_odds, _MOST_LOG_ODDS_IF_UNVOUCHED), log_odds)
 
 
 def as_confidence(run: Run, pairs: Pairs, log_odds: Floats, ties: Floats) -> Floats:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from matcher.decision.branches import strays
 from matcher.decision.network import Network, shipped
 from matcher.decision.rivalry import LOG_ODDS_OF_NO_RIVAL, duplication, rivalry, ties
 from matcher.decision.rulings import (
@@ -51,7 +52,8 @@ def scorer(run: Run, pairs: Pairs) -> Pairs:
     log_odds = network(rivalry(scored, own, names))
     log_odds += _change_by_the_judge(pairs, log_odds, networks)
     # A hint in the input alignment vouches too.
-    log_odds = np.where(pairs.among(run.task.known.hints), log_odds, unless_unvouched(pairs, log_odds))
+    doubted = unless_unvouched(pairs, log_odds, strays(run.task.entities, pairs, log_odds > 0))
+    log_odds = np.where(pairs.among(run.task.known.hints), log_odds, doubted)
     confidence = as_confidence(run, pairs, capped(run, pairs, log_odds), ties(pairs, own, names))
     return pairs.scored(evidence=sigmoid(own), confidence=confidence)
 

@@ -14,7 +14,7 @@ from matcher.pipeline import run_stages
 from matcher.settings import PRESETS
 from matcher.task import load_task
 from tests.matcher.ontology.samples import add
-from tests.support import names, ontology
+from tests.support import names, nonsense, ontology
 
 COMMON = {"h": "heart", "l": "lung", "k": "kidney"}
 PAIRED = {(name, name) for name in COMMON}
@@ -88,6 +88,16 @@ def test_many_codes_of_one_name_all_get_its_one_class(fast, count):
 
 def test_the_only_class_of_each_side_is_a_candidate(fast):
     assert len(fast({"x": "inherited optic atrophy"}, {"x": "primary optic atrophy"}, threshold=0)) == 1
+
+
+def test_a_branch_of_genes_is_not_mapped_to_diseases(fast):
+    words = nonsense(800, 0)
+    shared = {f"d{i}": f"{word} syndrome" for i, word in enumerate(words[:300])}
+    genes = {f"g{i}": f"{word} kinase" + f"|{word} ataxia" * (i < 15) for i, word in enumerate(words[300:])}
+    diseases = shared | {f"a{i}": f"{word} ataxia" for i, word in enumerate(words[300:315])}
+    source, target = shared | genes | {"D": "disease", "G": "gene"}, diseases | {"D": "disease"}
+    found = fast(source, target, dict.fromkeys(shared, "D") | dict.fromkeys(genes, "G"), dict.fromkeys(diseases, "D"))
+    assert names(found) == {(name, name) for name in (*shared, "D")}
 
 
 def test_one_related_synonym_is_no_evidence_alone(tmp_path):
