@@ -123,8 +123,8 @@ class Encoder:
 
     def rests_on_an_acronym(self, left: Ints, right: Ints) -> Mask:
         """Whether each pair of rows has an acronym, though both entities have full names to be compared by."""
-        is_acronym, has_name = self.lexicon.is_acronym, self._has_full_name[self.lexicon.labels.owner]
-        found: Mask = (is_acronym[left] | is_acronym[right]) & has_name[left] & has_name[right]
+        is_acronym, owner, has_name = self.lexicon.is_acronym, self.lexicon.labels.owner, self._has_full_name
+        found: Mask = (is_acronym[left] | is_acronym[right]) & has_name[owner[left]] & has_name[owner[right]]
         return found
 
     def neighbours(self, count: int, kinds: Ints, progress: Progress) -> Pairs:

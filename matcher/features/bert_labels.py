@@ -35,16 +35,16 @@ def bert_labels(run: Run, pairs: Pairs) -> Pairs:
     owner, (vectors, text) = np.searchsorted(needed, labels.owner[rows]), _embedded(run, rows)
     whole = unit_sums(incidence(owner, text, (len(needed), len(vectors))), vectors)
     pairs = run.with_candidates(pairs, _nearest(run, entities, needed, whole))
-    scored = np.arange(len(pairs))
-    pair, left, right = labels.cross(pairs.source[scored], pairs.target[scored])
+    pair, left, right = labels.cross(pairs.source, pairs.target)
     left, right = np.searchsorted(rows, left), np.searchsorted(rows, right)
-    cosine, (meaning, placed) = row_dots(vectors, text[left], text[right]), np.full((2, len(pairs)), np.nan)
+    cosine = row_dots(vectors, text[left], text[right])
     # A model is not told the language, and reads German "Gift" as English. So English is preferred where both have it.
     english = np.array([language_of(labels.written[row].language) in (ENGLISH, UNKNOWN) for row in rows.tolist()])
     best = best_in_runs(pair, cosine + 2 * (english[left] & english[right]))
     in_place = (_WEIGHT_OF_PARENTS * unit_sums(parents[needed][:, needed], whole))[owner]
     in_place += vectors[text]
-    meaning[scored], placed[scored] = cosine[best], row_dots(unit(in_place, in_place), left[best], right[best])
+    meaning = cosine[best].astype(np.float64)
+    placed = row_dots(unit(in_place, in_place), left[best], right[best]).astype(np.float64)
     return pairs.scored(similarity=np.fmax(pairs["similarity"], meaning), meaning=meaning, placed_meaning=placed)
 
 
