@@ -36,11 +36,15 @@ class Format(NamedTuple):
 
     def check(self, path: Path) -> None:
         """Refuse a name that promises another format. One that promises none, such as `out.1`, is let through."""
-        if path.suffix.lower() in _FORMAT_SUFFIXES.difference(self.suffixes):
+        if path.suffix.lower() in _FORMAT_SUFFIXES and not path.name.lower().endswith(self.suffixes):
             raise InputError(f"Cannot write {self.what} as {path}. Give a name that ends in {self.usual}.")
 
 
-ALIGNMENT = Format("an alignment", (".rdf", ".xml", ".owl", ".tsv", ".sssom"), ".rdf, .sssom.tsv or .tsv")
+ALIGNMENT = Format(
+    "an alignment",
+    (".rdf", ".xml", ".owl", ".tsv", ".sssom", ".skos.ttl"),
+    ".rdf, .sssom.tsv, .tsv, .bridge.owl or .skos.ttl",
+)
 EXPORT = Format("the export", (".tsv", ".sssom"), ".sssom.tsv")
 PAGE = Format("the report", (".html", ".htm"), ".html")
 RELATION_MODEL = Format("a relation model", (".npz",), ".npz")
@@ -87,10 +91,16 @@ def as_alignment(given: AlignmentSource) -> Alignment:
     raise InputError(f"A {type(given).__name__} is no alignment. Give a path, an Alignment or Correspondences.")
 
 
-def alignment_bytes(alignment: Alignment, name: str) -> bytes:
-    """The alignment in the format that a file's name asks for."""
+def alignment_bytes(alignment: Alignment, name: str, scores: bool = False) -> bytes:
+    """The alignment in the format that a file's name asks for. SSSOM has the proposals' `scores` only if asked."""
     if name.lower().endswith((".sssom.tsv", ".sssom")):
-        from alignment_format.sssom import to_sssom as write
+        from alignment_format.sssom import to_sssom
+
+        return to_sssom(alignment, scores)
+    if name.lower().endswith(".bridge.owl"):
+        from alignment_format.axioms import to_bridge as write
+    elif name.lower().endswith(".skos.ttl"):
+        from alignment_format.axioms import to_skos as write
     elif name.lower().endswith(".tsv"):
         from alignment_format.bioml import to_tsv as write
     else:
@@ -98,8 +108,10 @@ def alignment_bytes(alignment: Alignment, name: str) -> bytes:
     return write(alignment)
 
 
-def write_alignment(alignment: Alignment | Iterable[Correspondence], location: Location) -> None:
+def write_alignment(
+    alignment: Alignment | Iterable[Correspondence], location: Location, *, scores: bool = False
+) -> None:
     """Write the alignment whole, or leave the file as it was. Its name picks the format."""
     ALIGNMENT.check(path := local_path(location))
     check_writable(path)
-    write_whole(path, alignment_bytes(as_alignment(alignment), path.name))
+    write_whole(path, alignment_bytes(as_alignment(alignment), path.name, scores))

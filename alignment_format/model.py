@@ -1,11 +1,13 @@
 """An alignment is a set of correspondences between the entities of two ontologies."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any, overload
 
-from alignment_format.files import InputError
+from alignment_format.files import InputError, Location
+from alignment_format.slots import SOURCES, VERSIONS
 
 EQUIVALENT = "="
 UNDECIDED = "?"
@@ -16,7 +18,7 @@ NO_TERM = "https://w3id.org/sssom/NoTermFound"
 
 Cell = tuple[str, str, str]
 
-_INHERITED = ("sssom_version", "curie_map", "license", "extension_definitions", "subject_source", "object_source")
+_INHERITED = ("sssom_version", "curie_map", "license", "extension_definitions", *SOURCES, *VERSIONS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,7 @@ class Alignment:
         metadata: Mapping[str, Any] | None = None,
         prefixes: Mapping[str, str] | None = None,
         undeclared: Iterable[str] = (),
+        kinds: Mapping[str, str] | None = None,
     ) -> None:
         self.source, self.target = source, target
         self.metadata = metadata or {}
@@ -76,6 +79,8 @@ class Alignment:
         """Namespaces that the ontologies have prefixes for, to shorten IRIs with."""
         self.undeclared = frozenset(undeclared)
         """Prefixes that the file used without saying what they stand for. They were read as OBO's."""
+        self.kinds = kinds or {}
+        """SSSOM's type of each entity that the ontologies show to be no class, such as "owl object property"."""
         self.rows = tuple(correspondences)
         """All that was given, with the rejections and repeats that iterating leaves out."""
         self._by_cell: dict[Cell, Correspondence] = {}
@@ -94,9 +99,18 @@ class Alignment:
     @overload
     def __getitem__(self, index: int) -> Correspondence: ...
     @overload
-    def __getitem__(self, index: slice) -> list[Correspondence]: ...
-    def __getitem__(self, index: int | slice) -> Correspondence | list[Correspondence]:
-        return self._mappings[index]
+    def __getitem__(self, index: slice | str) -> list[Correspondence]: ...
+    def __getitem__(self, index: int | slice | str) -> Correspondence | list[Correspondence]:
+        """The mappings by their place or, given an IRI, those of that entity."""
+        return list(self._by_entity.get(index, ())) if isinstance(index, str) else self._mappings[index]
+
+    @cached_property
+    def _by_entity(self) -> dict[str, list[Correspondence]]:
+        found: dict[str, list[Correspondence]] = {}
+        for c in self:
+            for iri in {c.source, c.target}:
+                found.setdefault(iri, []).append(c)
+        return found
 
     @cached_property
     def _mappings(self) -> list[Correspondence]:
@@ -114,9 +128,16 @@ class Alignment:
 
     def with_rows(self, rows: Iterable[Correspondence]) -> "Alignment":
         """Other rows under the same header."""
-        return Alignment(
-            rows, self.source, self.target, metadata=self.metadata, prefixes=self.prefixes, undeclared=self.undeclared
-        )
+        header: dict[str, Any] = {name: vars(self)[name] for name in ("metadata", "prefixes", "undeclared", "kinds")}
+        return Alignment(rows, self.source, self.target, **header)
+
+    def filter(self, is_wanted: Callable[[Correspondence], object]) -> "Alignment":
+        """The alignment with only the mappings for which the function is true. Rejections all stay."""
+        return self.with_rows(row for row in self.rows if not row.is_mapping or is_wanted(row))
+
+    def write(self, location: Location, *, scores: bool = False) -> None:
+        """Write the alignment as `write_alignment` does."""
+        resolve_name("alignment_format:write_alignment")(self, location, scores=scores)  # The formats import this.
 
     def derived(self, rows: Iterable[Correspondence]) -> "Alignment":
         """A new set of mappings that cites this one as its source, and does not take its name, version or makers."""
@@ -129,7 +150,7 @@ class Alignment:
             else row
             for row in rows
         )
-        return Alignment(rows, self.source, self.target, metadata=metadata, prefixes=self.prefixes)
+        return Alignment(rows, self.source, self.target, metadata=metadata, prefixes=self.prefixes, kinds=self.kinds)
 
     @property
     def cells(self) -> frozenset[Cell]:

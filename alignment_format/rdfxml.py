@@ -20,7 +20,7 @@ from alignment_format.files import InputError
 from alignment_format.model import EQUIVALENT, UNDECIDED, Alignment, Correspondence
 from alignment_format.prefixes import BUILT_IN
 from alignment_format.rows import read_row
-from alignment_format.slots import CHECKSUM, MATCHED
+from alignment_format.slots import CHECKSUM, MATCHED, REASON
 from alignment_format.values import CURATED, as_predicate, number_text, parse_number
 
 ALIGN = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment"
@@ -30,7 +30,8 @@ SSSOM = "https://w3id.org/sssom/schema/"
 
 _FLOAT = 'rdf:datatype="http://www.w3.org/2001/XMLSchema#float"'
 _MATCHED = ("source_label_explanation", "target_label_explanation")
-_SLOTS = dict(zip(_MATCHED, MATCHED, strict=True))
+_REASON = "reason_explanation"
+_SLOTS = dict(zip((*_MATCHED, _REASON), (*MATCHED, REASON), strict=True))
 _SCORE = "_confidence"
 # MELT reads an extension with a lenient JSON parser, and takes it as plain text only where that fails or agrees.
 _PLAIN_TO_MELT = re.compile(r"(?!(?:null|true|false)$)[^\W\d][^#/]*", re.IGNORECASE)
@@ -72,6 +73,8 @@ def _cell_lines(c: Correspondence) -> Iterator[str]:
         yield f"    <melt:{name}_confidence>{number_text(score)}</melt:{name}_confidence>"
     for tag, label in zip(_MATCHED, c.matched or (), strict=False):
         yield f"    <melt:{tag}>{_extension(' '.join(label.split()))}</melt:{tag}>"
+    if REASON in c.columns:
+        yield f"    <melt:{_REASON}>{_extension(c.columns[REASON])}</melt:{_REASON}>"
     if c.tool:
         yield f"    <sssom:mapping_tool>{_extension(c.tool)}</sssom:mapping_tool>"
     if CHECKSUM in c.columns:

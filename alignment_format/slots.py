@@ -7,9 +7,11 @@ def _sided(*names: str) -> set[str]:
 
 MATCHED = ("subject_match_label", "object_match_label")
 CHECKSUM = "proposal_checksum"
-EXTENSIONS = (*MATCHED, "scores", CHECKSUM)
+REASON = "proposal_reason"
+EXTENSIONS = (*MATCHED, "scores", CHECKSUM, REASON)
 
 SOURCES = ("subject_source", "object_source")
+VERSIONS = ("subject_source_version", "object_source_version")
 
 PROPAGATED = frozenset(
     _sided("type", "source", "source_version", "match_field", "preprocessing")

@@ -13,7 +13,7 @@ from alignment_format.header import curie_map, header_text, read_header, set_id
 from alignment_format.model import EQUIVALENT, INCOMPATIBLE, NO_TERM, TOOL, Alignment, Correspondence
 from alignment_format.prefixes import BUILT_IN, OBO, USUAL, Prefixes
 from alignment_format.rows import is_disputed, read_row
-from alignment_format.slots import EXTENSIONS, MATCHED, PROPAGATED, REFERENCES, SOURCES, STANDARD
+from alignment_format.slots import CHECKSUM, EXTENSIONS, MATCHED, PROPAGATED, REFERENCES, SOURCES, STANDARD, VERSIONS
 from alignment_format.tables import Table, table_text
 from alignment_format.values import CURATED, as_cell, check_predicate, is_curated, number_text, predicate_of
 
@@ -29,7 +29,7 @@ COLUMNS = (
     "mapping_tool",
     "mapping_tool_version",
     "comment",
-    *EXTENSIONS,
+    CHECKSUM,
 )
 """Always written, so that a first rejection or comment changes one line. The curator's own columns follow."""
 
@@ -37,15 +37,21 @@ KNOWN_COLUMNS = (*sorted(STANDARD), *EXTENSIONS)
 
 _IRI = re.compile(r"[A-Za-z][\w+.-]*://|(?:urn|file|tag|mailto):")
 _PROBABILITY = re.compile(r"0(\.\d+)?|1(\.0+)?")
+_LEAST_CHANGE_WRITTEN = 0.1
 _NO_TERM_SPELLINGS = {"sssom:NoMapping": NO_TERM}
 
 
 class Sheet:
-    """Turns the given rows into text, one at a time."""
+    """Turns the given rows into text, one at a time.
 
-    def __init__(self, alignment: Alignment, rows: Iterable[Correspondence]) -> None:
-        rows = list(rows)
-        self.columns = list(dict.fromkeys([*COLUMNS, *(name for c in rows for name in c.columns)]))
+    Unless `scores` are wanted, synomap's new proposals are written short, so that a row changes only with its mapping.
+    """
+
+    def __init__(self, alignment: Alignment, rows: Iterable[Correspondence], scores: bool = False) -> None:
+        rows, self._scores = list(rows), scores
+        has_evidence = scores or any((c.scores or c.matched) and not self._is_short(c) for c in rows)
+        further = [*MATCHED, "scores"] * has_evidence
+        self.columns = list(dict.fromkeys([*COLUMNS, *further, *(name for c in rows for name in c.columns)]))
         self.prefixes = prefixes_for(alignment)
         self._alignment = alignment
         self._references = [name for name in self.columns if name in REFERENCES]
@@ -54,7 +60,7 @@ class Sheet:
             self.prefixes.declare("record", f"{set_id(alignment).partition('#')[0]}#")
 
     def line(self, c: Correspondence) -> list[str]:
-        cells = _cells(c, self.prefixes)
+        cells = _cells(c, self.prefixes, self._is_short(c))
         if self._records and not cells.get("record_id"):
             cells["record_id"] = self._new_record(c)
         for name in self._references:
@@ -69,6 +75,9 @@ class Sheet:
     def curie_map(self) -> dict[str, str]:
         """The prefixes that the header declares. Ask for them after the header, which may add some."""
         return curie_map(self._alignment, self.prefixes)
+
+    def _is_short(self, c: Correspondence) -> bool:
+        return c.tool == TOOL and CHECKSUM in c.columns and not (c.origin or c.curated or self._scores)
 
     def _declared(self, reference: str) -> str:
         if _IRI.match(reference):
@@ -90,10 +99,10 @@ def row_order(c: Correspondence) -> tuple[str, str, str, bool]:
     return *c.cell, c.negated
 
 
-def to_sssom(alignment: Alignment) -> bytes:
+def to_sssom(alignment: Alignment, scores: bool = False) -> bytes:
     """Every row, rejections included, in order of IRI."""
     rows = sorted(alignment.rows, key=row_order)
-    sheet = Sheet(alignment, rows)
+    sheet = Sheet(alignment, rows, scores)
     body = table_text(map(sheet.line, rows)).encode()
     return sheet.header().encode() + body
 
@@ -102,12 +111,11 @@ def prefixes_for(alignment: Alignment) -> Prefixes:
     return Prefixes(alignment.metadata.get("curie_map", {}), alignment.prefixes)
 
 
-def _cells(c: Correspondence, prefixes: Prefixes) -> dict[str, str]:
+def _cells(c: Correspondence, prefixes: Prefixes, is_short: bool = False) -> dict[str, str]:
     if c.relation == INCOMPATIBLE and "predicate_id" not in c.columns:
         c = replace(c, relation=EQUIVALENT, negated=not c.negated)
     # A reviewer's disagreement is a "no" by itself, which Not would cancel.
     is_negated = c.negated and not is_disputed(c.columns)
-    scores = [f"{name}={_short(x) if c.tool == TOOL else format(x, 'g')}" for name, x in c.scores.items()]
     return {
         "mapping_tool_version": _version() if c.tool == TOOL and not c.origin else "",
         "predicate_modifier": "Not" * is_negated,
@@ -118,10 +126,10 @@ def _cells(c: Correspondence, prefixes: Prefixes) -> dict[str, str]:
         "object_id": prefixes.curie(c.target),
         "object_label": c.names[1],
         "mapping_justification": _justification(c),
-        "confidence": _confidence(c),
+        "confidence": _steady_confidence(c) if is_short else _confidence(c),
         "mapping_tool": c.tool or "",
-        **dict(zip(MATCHED, c.matched or (), strict=False)),
-        **({"scores": "|".join(scores)} if scores else {}),
+        **dict(zip(MATCHED, () if is_short else c.matched or (), strict=False)),
+        **({"scores": scores_text(c)} if c.scores and not is_short else {}),
     }
 
 
@@ -131,6 +139,19 @@ def _confidence(c: Correspondence) -> str:
     if text is not None and (not text or _PROBABILITY.fullmatch(text)) and float(text or 1) == c.confidence:
         return text
     return number_text(min(max(c.confidence, 0), 1))
+
+
+def _steady_confidence(c: Correspondence) -> str:
+    """A proposal's confidence to two decimals, or as an earlier run wrote it if it has hardly moved since."""
+    text = c.confidence_text
+    if text and _PROBABILITY.fullmatch(text) and abs(float(text) - c.confidence) < _LEAST_CHANGE_WRITTEN:
+        return text
+    return number_text(min(max(round(c.confidence, 2), 0.01), 1))
+
+
+def scores_text(c: Correspondence) -> str:
+    """The cell `scores`."""
+    return "|".join(f"{name}={_short(x) if c.tool == TOOL else format(x, 'g')}" for name, x in c.scores.items())
 
 
 def _short(score: float) -> str:
@@ -168,8 +189,9 @@ def from_sssom(table: Table, name: str) -> Alignment:
     if table.remarks:
         header["comment"] = " ".join([str(header.get("comment", "")), *table.remarks]).strip()
     filled = {column for _, row in table.rows for column in row}
-    # The sources stay in the header, where they also name the two ontologies.
-    shared = {slot: as_cell(header.pop(slot)) for slot in sorted(header.keys() & PROPAGATED - filled - {*SOURCES})}
+    # The sources stay in the header, where they also name the two ontologies. So do the versions that synomap wrote.
+    staying = {*SOURCES, *(VERSIONS if CHECKSUM in table.columns else ())}
+    shared = {slot: as_cell(header.pop(slot)) for slot in sorted(header.keys() & PROPAGATED - filled - staying)}
     namespaces, undeclared = {**USUAL, **header.get("curie_map", {}), **BUILT_IN}, set()
 
     def expand(curie: str) -> str:

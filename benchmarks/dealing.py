@@ -65,6 +65,8 @@ class Dealt(NamedTuple):
     source: Ontology
     target: Ontology
     reference: set[tuple[str, str]]
+    origins: dict[str, int]
+    """Each class's number in the terminology."""
 
 
 class Entry(NamedTuple):
@@ -113,7 +115,9 @@ class Dealer:
         for iri, entry in zip(target.entities, sides[1], strict=True):
             partners.setdefault(entry.origin, []).append(iri)
         ours = zip(source.entities, sides[0], strict=True)
-        return Dealt(source, target, {(iri, other) for iri, entry in ours for other in partners.get(entry.origin, ())})
+        reference = {(iri, other) for iri, entry in ours for other in partners.get(entry.origin, ())}
+        origins = zip((*source.entities, *target.entities), (*sides[0], *sides[1]), strict=True)
+        return Dealt(source, target, reference, {iri: entry.origin for iri, entry in origins})
 
     def _add_look_alikes(self, sides: tuple[list[Entry], ...], count: int, rng: np.random.Generator) -> None:
         """Add pairs of classes: of one name, of synonyms, or of labels that look alike.

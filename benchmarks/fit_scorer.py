@@ -73,7 +73,12 @@ _WEIGHT_OF_A_FOREIGN_MAPPING = 2.5
 _HIDDEN_UNITS = 10
 
 
-Dealt = tuple[Task, set[tuple[str, str]]]
+class Dealt(NamedTuple):
+    task: Task
+    reference: set[tuple[str, str]]
+    origins: dict[str, int]
+    """Each class's number in the `terminology`."""
+    terminology: Ontology
 
 
 class Example(NamedTuple):
@@ -141,11 +146,11 @@ def dealt_tasks(terminologies: Sequence[Path], wordnet_folder: Path, model: Path
     settings, rng = FAST.changed({"scorer": {"relation_model": str(model)}}), np.random.default_rng(0)
     dictionary = Run(Task(nouns, nouns, settings)).relations.dictionary
     for each, own in zip(sources, held, strict=True):
-        dealer = Dealer(without(each, {*each.entities} - own), dictionary)
+        dealer = Dealer(terminology := without(each, {*each.entities} - own), dictionary)
         for size in (size for size, count in _TASKS_BY_SIZE.items() for _ in range(count)):
-            source, target, reference = dealer.deal(size, rng)
+            source, target, reference, origins = dealer.deal(size, rng)
             if len(source) and len(target):
-                yield Task(source, target, settings), reference
+                yield Dealt(Task(source, target, settings), reference, origins, terminology)
 
 
 def fitted(
@@ -204,15 +209,17 @@ def fit_foreign(examples: Sequence[Example], networks: Mapping[str, Network]) ->
 def fit_judge(dealt: Sequence[Dealt]) -> Network:
     """The network `bert`. The judge is slow, so it is asked about a few pairs of only some of the tasks."""
     changes = {"stages": DEFAULT.stages, "bert": msgspec.to_builtins(DEFAULT.bert), "judge": {"max_pairs": 200}}
-    examples = [example(replace(x, settings=x.settings.changed(changes)), truth, until=-1) for x, truth in dealt[::3]]
+    examples = [
+        example(replace(x, settings=x.settings.changed(changes)), truth, until=-1) for x, truth, *_ in dealt[::3]
+    ]
     scores = {"own": 1, "bert": 1}
     return fitted(having(examples, "bert"), lambda x: {**x.pairs.scores, "own": logit(x.pairs[CONFIDENCE])}, scores, 0)
 
 
-def write(networks: Mapping[str, Network]) -> None:
+def write(networks: Mapping[str, Network], path: Path = WEIGHTS) -> None:
     """Write the file with a line for each input."""
     text = msgspec.json.encode(networks).decode()
-    WEIGHTS.write_text(text.replace('"inputs":{', '"inputs":{\n').replace("},", "},\n") + "\n", encoding="utf-8")
+    path.write_text(text.replace('"inputs":{', '"inputs":{\n').replace("},", "},\n") + "\n", encoding="utf-8")
     shipped.cache_clear()
 
 
@@ -228,7 +235,7 @@ def main(terminologies: tuple[Path, ...], wordnet: Path, tasks: tuple[Path, ...]
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         dealt = list(dealt_tasks(terminologies, wordnet, Path(scratch, "relations.npz")))
-        write(networks := fit_fast([*(example(*each) for each in dealt), *real_examples(tasks, FAST)]))
+        write(networks := fit_fast([*(example(*each[:2]) for each in dealt), *real_examples(tasks, FAST)]))
         write(networks := fit_foreign(list(real_examples(foreign, DEFAULT)), networks))
         write(networks | {"bert": fit_judge(dealt)})
 

@@ -20,7 +20,7 @@ from matcher.pipeline import plan, run_stages
 from matcher.run.result import Result
 from matcher.settings import PRESETS
 from matcher.task import Task
-from synomap.report import to_html
+from synomap.report.page import to_html
 
 # In milliseconds. The page takes no decision on a pair that has only just come into view.
 _LOOK = 500

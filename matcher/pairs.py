@@ -1,6 +1,6 @@
 """The table of candidate pairs that flows through the stages."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -61,6 +61,13 @@ class Pairs:
     def keys(self) -> Ints:
         return pair_keys(self.source, self.target)
 
+    @classmethod
+    def joined(cls, parts: "Sequence[Pairs]") -> "Pairs":
+        """Tables with the same scores, end to end."""
+        scores = {name: np.concatenate([each[name] for each in parts]) for name in parts[0].scores}
+        source, target = np.concatenate([[each.source, each.target] for each in parts], axis=1)
+        return cls(source, target, scores)
+
     def among(self, other: "Pairs") -> Mask:
         """Whether `other` has each of these pairs."""
         return np.isin(self.keys, other.keys)
@@ -72,6 +79,10 @@ class Pairs:
 
     def sorted(self) -> "Pairs":
         return Pairs().including(self.source, self.target, **self.scores)
+
+    def renumbered(self, number: Callable[[Ints], Ints]) -> "Pairs":
+        """The pairs with other numbers for their entities, each in its place."""
+        return Pairs(number(self.source), number(self.target), self.scores)
 
     def look_up(self, other: "Pairs") -> Floats:
         """The confidence that `other` gives each of these pairs, or NaN."""

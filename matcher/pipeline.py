@@ -17,8 +17,9 @@ from matcher.candidates.self_training import self_training
 from matcher.candidates.shared_labels import shared_labels
 from matcher.candidates.subwords import subword_index
 from matcher.decision.best_per_class import best_per_class
+from matcher.decision.one_to_one import one_to_one
 from matcher.decision.scorer import scorer
-from matcher.decision.threshold import threshold
+from matcher.decision.threshold import chosen_threshold, threshold
 from matcher.features.bert_judge import bert_judge
 from matcher.features.bert_labels import bert_labels
 from matcher.features.labels import label_evidence
@@ -26,6 +27,9 @@ from matcher.features.structure import structure
 from matcher.ontology.languages import Languages
 from matcher.ontology.model import kinds_that_meet
 from matcher.pairs import CONFIDENCE, Conflict, Pairs
+from matcher.placing.clues import Hierarchies
+from matcher.placing.selection import broader_classes
+from matcher.placing.weighing import broader_scores
 from matcher.repair.stage import repair
 from matcher.run.closest import Closest, closest_labels
 from matcher.run.orientation import Orientation
@@ -48,7 +52,7 @@ STAGES = {
         *(shared_labels, subword_index, nearest_classes, extension, self_training),
         *(string_match, classifier, edit_similarity, mean_embeds, cls_embeds),
         *(label_evidence, structure, bert_labels, bert_judge),
-        *(scorer, threshold, best_per_class, repair),
+        *(scorer, threshold, best_per_class, one_to_one, repair),
     )
 }
 
@@ -75,6 +79,8 @@ def plan(settings: Settings, extra: Sequence[Stage] = ()) -> list[Stage]:
         if not (weighing := [i for i in range(start, len(stages)) if stages[i].role is Role.WEIGH]):
             raise InputError(f"This preset weighs no scores. Use fast or default, or list {each.name} in `stages`.")
         stages.insert(weighing[0], each)
+    if settings.one_to_one and one_to_one not in stages:
+        stages.insert(stages.index(repair) if repair in stages else len(stages), one_to_one)
     check_order(stages)
     return stages
 
@@ -114,12 +120,23 @@ def run_stages(
         found = closest_labels(run, orientation.inward_unsorted(pairs), by_encoder=Model.ENCODER in models)
         return found._replace(rows=found.rows[:, ::-1]) if orientation.is_swapped else found
 
+    def place(pairs: Pairs | None) -> Pairs:
+        mappings = _mappings(run.task, kept)
+        if pairs is None:
+            found = broader_classes(run, mappings)
+            return found.renumbered(orientation.outward_entities).sorted()
+        inward = pairs.renumbered(orientation.inward_entities)
+        return pairs.scored(**broader_scores(Hierarchies(run, mappings), inward).scores)
+
+    kept, weighed = _without_context(run.task, history[-1][1]), history[0][1]
     return Result(
         task,
-        orientation.outward(_without_context(run.task, history[-1][1])),
+        orientation.outward(kept),
         conflicts,
         lambda: [(name, orientation.outward(pairs)) for name, pairs in history],
         closest,
+        place,
+        chosen_threshold(task.settings, weighed[CONFIDENCE][run.task.is_matchable(weighed)]),
         run.bert if keeps_model and berts else None,
         progress,
     )
@@ -152,6 +169,13 @@ def _without_context(task: Task, pairs: Pairs) -> Pairs:
     """The pairs that may become mappings. Until selection, those with context serve as anchors and as rivals."""
     keep = task.is_matchable(pairs)
     return pairs if keep.all() else pairs.where(keep)
+
+
+def _mappings(task: Task, kept: Pairs) -> Pairs:
+    """The kept pairs as the user's decisions leave them, with their confidence alone."""
+    accepted, kept = task.known.accepted, kept.where(~task.known.rules_out(kept))
+    proposed = Pairs(kept.source, kept.target, {CONFIDENCE: np.maximum(kept[CONFIDENCE], 1e-3)})
+    return proposed.including(accepted.source, accepted.target, **{CONFIDENCE: np.ones(len(accepted))})
 
 
 def _load_berts(run: Run, models: set[Model]) -> "list[Bert]":

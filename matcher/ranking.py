@@ -21,7 +21,10 @@ _PAIRS_IN_A_BLOCK = 50_000
 
 
 def rank(task: Task, queries: Sequence[Query], progress: Progress = silent) -> list[Query]:
-    """The same queries with their candidates best first. Their answers are never looked at."""
+    """The same queries with their candidates best first, as equivalents or, if the settings say so, as parents.
+
+    Their answers are never looked at.
+    """
     ends = [task.pair(query.source, iri) or (-1, -1) for query in queries for iri in query.candidates]
     source, target = np.array(ends, np.int64).reshape(-1, 2).T
     known = source >= 0
@@ -31,7 +34,8 @@ def rank(task: Task, queries: Sequence[Query], progress: Progress = silent) -> l
         warn("%d of %d candidates name an entity that the inputs lack. They come last.", (~known).sum(), len(known))
     pool = Pairs().including(source[known], target[known])
     score = _scores(task, pool, progress)
-    score += _BONUS_OF_AN_ACCEPTED_PAIR * task.known.accepts(pool) - score * task.known.rules_out(pool)
+    if not task.settings.subsumptions:
+        score += _BONUS_OF_AN_ACCEPTED_PAIR * task.known.accepts(pool) - score * task.known.rules_out(pool)
     scores = np.full(len(known), _SCORE_OF_AN_UNKNOWN_ENTITY)
     scores[known] = score[np.searchsorted(pool.keys, pair_keys(source[known], target[known]))]
     each = iter(scores.tolist())
@@ -45,6 +49,10 @@ def _scores(task: Task, pool: Pairs, progress: Progress) -> Floats:
     the others apart. Otherwise the pool takes the place of the candidates, as in BERTMap, and nothing is dropped.
     """
     stages = plan(task.settings)
+    if task.settings.subsumptions:  # The answer is a direct parent, and the other candidates are no ancestors at all.
+        found = run_stages(task, stages, progress=progress).place(pool)
+        both: Floats = found[CONFIDENCE] + found["closest"]
+        return both
     if not any(Model.ENCODER in each.models for each in stages):
         scorers = [each for each in stages if each.role is Role.SCORE]
         return run_stages(task, [_shared_label, *scorers], pool, progress=progress).scored[CONFIDENCE]

@@ -177,6 +177,8 @@ class Settings(Section, frozen=True):
     )
     threshold: Share | None = 0.999
     repair: bool = True
+    one_to_one: bool = False
+    subsumptions: bool = False
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     inputs: Inputs = Inputs()
     labels: Labels = Labels()

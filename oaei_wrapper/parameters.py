@@ -35,6 +35,8 @@ class Parameters(msgspec.Struct, frozen=True):
 
     preset: str | None = None
     threshold: Share | None = None
+    subsumptions: bool | None = None
+    one_to_one: bool | None = None
     classes: bool | None = _standard("matchingClasses")
     object_properties: bool | None = _standard("matchingObjectProperties")
     data_properties: bool | None = _standard("matchingDataProperties")
@@ -52,7 +54,8 @@ class Parameters(msgspec.Struct, frozen=True):
             asked["individuals"] = True
         kinds = [name for name, wanted in asked.items() if (name in inputs.kinds if wanted is None else wanted)]
         rest = ("individual_types", "excluded_individual_types", "source_language", "target_language")
-        return {"threshold": self.threshold, "inputs": {"kinds": kinds, **{key: getattr(self, key) for key in rest}}}
+        plain = {key: getattr(self, key) for key in ("threshold", "subsumptions", "one_to_one")}
+        return plain | {"inputs": {"kinds": kinds, **{key: getattr(self, key) for key in rest}}}
 
 
 def _spelling(key: str) -> str:

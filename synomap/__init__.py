@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from alignment_format import Alignment, Correspondence, InputError, read_alignment, write_alignment
     from matcher.run.stage import Role, stage
     from matcher.run.state import Evidence
-    from synomap.api import evaluate, match
+    from synomap.api import evaluate, explain, match
     from synomap.repairing import repair
     from synomap.terms import learn, place_terms, pretrain, score_synonyms
 
@@ -18,6 +18,7 @@ __all__ = [
     "InputError",
     "Role",
     "evaluate",
+    "explain",
     "learn",
     "match",
     "place_terms",

@@ -1,7 +1,7 @@
 """What `synomap explain` prints."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -10,11 +10,13 @@ from alignment_format import InputError
 from alignment_format.sssom import prefixes_for
 from matcher.curation.alignment import with_header
 from matcher.curation.explanation import Explanation
+from matcher.curation.gist import gist
 from matcher.ontology import Kind
 from matcher.ontology.labels import lower_case
 from matcher.ontology.model import meet
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.pipeline import run_stages
+from matcher.run.stage import Stage
 from matcher.runtime.progress import Progress, silent
 from matcher.task import Task
 
@@ -57,12 +59,14 @@ class _Directory:
         return f"{self.curies[entity]} {self.task.entities.name(entity)}".rstrip()
 
 
-def account(task: Task, name: str, other: str | None, progress: Progress = silent) -> Iterator[str]:
+def account(
+    task: Task, stages: Sequence[Stage], name: str, other: str | None, progress: Progress = silent
+) -> Iterator[str]:
     """Lines about each entity with this name or, given two names, about each pair. The names are checked first."""
     directory = _Directory(task)
     entities = directory.find(name)
     if other is None:
-        explanation = Explanation(run_stages(task, progress=progress))
+        explanation = Explanation(run_stages(task, stages, progress=progress))
         for entity in entities:
             yield from _candidates(explanation, directory, entity)
         return
@@ -70,7 +74,7 @@ def account(task: Task, name: str, other: str | None, progress: Progress = silen
     pairs = sorted({(min(a, b), max(a, b)) for a in entities for b in others if is_source(a) != is_source(b)})
     if not pairs:
         raise InputError(f"{name!r} and {other!r} are in the same ontology. Give one entity from each.")
-    explanation = Explanation(run_stages(task, progress=progress))
+    explanation = Explanation(run_stages(task, stages, progress=progress))
     for source, target in pairs:
         yield f"{directory.title(source)}  and  {directory.title(target)}"
         yield from _pair(explanation, source, target)
@@ -83,7 +87,7 @@ def _candidates(explanation: Explanation, directory: _Directory, entity: int) ->
     if not places:
         why = "nothing on the other side is like it" if directory.labels[entity] else "it has no label"
         yield f"  No candidates: {why if directory.task.matchable[entity] else 'it is only context'}."
-    is_decided = explanation.accepted | explanation.refused | explanation.proposed
+    is_decided = explanation.accepted | explanation.refused | explanation.proposed | (explanation.placed_confidence > 0)
     shown = [place for rank, place in enumerate(places) if rank < _MOST_CANDIDATES or is_decided[place]]
     for rank, place in enumerate(shown, 1):
         source, target = int(explanation.pairs.source[place]), int(explanation.pairs.target[place])
@@ -108,13 +112,21 @@ def _pair(explanation: Explanation, source: int, target: int) -> Iterator[str]:
                 yield f"      {explanation.reason(best)}"
     else:
         yield f"    {explanation.reason(place)}"
+        if placing := explanation.placing(place):
+            yield f"    {placing[1]}"
         if not explanation.accepted[place]:
             for rival in explanation.accepted_instead(place):
                 yield f"    One of the two already has an accepted partner: {explanation.pair_name(rival)}."
+    yield from _evidence(explanation, source, target, place)
+
+
+def _evidence(explanation: Explanation, source: int, target: int, place: int | None) -> Iterator[str]:
     if matched := explanation.result.closest(Pairs(np.array([source]), np.array([target]))).texts()[0]:
         yield f"    Closest labels: “{matched[0]}” and “{matched[1]}”"
     if place is not None:
         scores = {name: column[place] for name, column in explanation.pairs.scores.items() if name != CONFIDENCE}
+        if sentences := gist({name: x for name, x in scores.items() if not np.isnan(x)}, matched):
+            yield f"    {sentences}"
         text = "  ".join(
             f"{name}={round(float(score), 2) + 0:g}" for name, score in scores.items() if not np.isnan(score)
         )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, cast
 from alignment_format import Alignment
 from alignment_format.direction import in_common_terms
 from alignment_format.files import Content, Location, check_new_folder, local_path
-from alignment_format.formats import ALIGNMENT, EXPORT, PAGE, AlignmentSource, alignment_bytes, as_alignment
+from alignment_format.formats import ALIGNMENT, EXPORT, PAGE, TABLE, AlignmentSource, alignment_bytes, as_alignment
 from matcher.bert.launch import in_first
 from matcher.curation.outputs import Outputs
 from matcher.known.loading import AlignmentSources, alignment_sources, load_alignment
@@ -49,12 +49,18 @@ def match(
     match_imports: bool | None = None,
     fetch_imports: bool | None = None,
     match_individuals: bool | None = None,
+    subsumptions: bool | None = None,
+    one_to_one: bool | None = None,
+    no_repair: bool | None = None,
+    new_only: bool = False,
+    scores: bool = False,
     extra_stages: "Sequence[Stage]" = (),
     save_model: Location | None = None,
     work_dir: Location | None = None,
     output: Location | BinaryIO | None = None,
     report: Location | None = None,
     export: Location | None = None,
+    unmapped: Location | None = None,
     progress: Progress = silent,
 ) -> Alignment:
     """Find the classes and properties that mean the same thing in two ontologies.
@@ -74,10 +80,11 @@ def match(
 
     def work() -> Alignment:
         from matcher.curation.alignment import alignment_of
+        from matcher.curation.summary import summary
         from matcher.pipeline import plan, run_stages
         from matcher.runtime.work import Work
 
-        outputs = Outputs([path, report], export=export)
+        outputs = Outputs([path, report, unmapped], export=export)
         outputs.spare_folder(work_dir)
         if save_model is not None:
             check_new_folder(local_path(save_model))
@@ -103,8 +110,11 @@ def match(
             match_imports=match_imports,
             fetch_imports=fetch_imports,
             match_individuals=match_individuals,
+            subsumptions=subsumptions,
+            one_to_one=one_to_one,
+            no_repair=no_repair,
         )
-        for location, kind in ((path, ALIGNMENT), (report, PAGE), (export, EXPORT)):
+        for location, kind in ((path, ALIGNMENT), (report, PAGE), (export, EXPORT), (unmapped, TABLE)):
             if location is not None:
                 kind.check(local_path(location))
         stages = plan(task.settings, extra_stages)
@@ -112,11 +122,12 @@ def match(
         contents: list[tuple[Location | BinaryIO, Content]] = []
         if save_model is not None and result.model:  # With nothing to match, no model was made.
             contents.append((save_model, result.model.save))
-        contents.extend(_for_review(result, files, warnings, report, export))
-        alignment = alignment_of(result)
+        contents.extend(_for_review(result, files, warnings, report, export, unmapped, scores))
+        alignment = alignment_of(result, new_only)
         if output is not None:
-            contents.append((output, alignment_bytes(alignment, path.name if path else "")))
+            contents.append((output, alignment_bytes(alignment, path.name if path else "", scores)))
         writes.append(partial(outputs.write, contents))
+        writes.append(partial(log.info, "%s", "\n".join(summary(result))))
         return alignment
 
     with collecting_warnings() as warnings:
@@ -133,21 +144,27 @@ def _for_review(
     warnings: Sequence[str],
     report: Location | None,
     export: Location | None,
+    unmapped: Location | None,
+    scores: bool,
 ) -> list[tuple[Location, bytes]]:
     if report is None and export is None:
         if withheld := sum(not row.is_mapping for row in result.task.known.given.rows):
             log.info("An alignment has no rejections: keep the input's %d for the next run, or use --export.", withheld)
-        return []
+        if unmapped is None:
+            return []
     from alignment_format.sssom import to_sssom
     from matcher.curation.explanation import Explanation
     from matcher.curation.export import exported
-    from synomap.report import to_html
+    from matcher.curation.unmapped import unmapped_table
+    from synomap.report.page import to_html
 
     explanation, documents = Explanation(result), []
     if export is not None:
-        documents.append((export, to_sssom(exported(explanation))))
+        documents.append((export, to_sssom(exported(explanation), scores)))
+    if unmapped is not None:
+        documents.append((unmapped, unmapped_table(explanation)))
     if report is not None:
-        documents.append((report, to_html(explanation, inputs, warnings)))
+        documents.append((report, to_html(explanation, inputs, warnings, scores)))
     return documents
 
 
@@ -188,6 +205,31 @@ def prepare(
     outputs.spare(task.imported)
     outputs.spare_decisions([*alignments, task.known.given])
     return task
+
+
+def explain(
+    source: "OntologySource",
+    target: "OntologySource",
+    entity: str,
+    other: str | None = None,
+    *,
+    background: "Sequence[OntologySource] | Location" = (),
+    extra_stages: "Sequence[Stage]" = (),
+    progress: Progress = silent,
+    **options: Any,
+) -> str:
+    """An entity's candidates, or one pair, and why each was kept or lost, as `synomap explain` prints them.
+
+    An entity is an IRI, a CURIE or a label. The `options` are those of `match` that bear on the result.
+    """
+    from matcher.pipeline import plan
+    from synomap.account import account
+
+    stages = listed(extra_stages)
+    task = prepare(source, target, background=listed(background), extra_stages=stages, progress=progress, **options)
+    lines = account(task, plan(task.settings, stages), entity, other, progress)
+    # A label must not be able to steer the terminal.
+    return "".join("".join(c if c.isprintable() else " " for c in line) + "\n" for line in lines)
 
 
 def evaluate(alignment: AlignmentSource, reference: AlignmentSource) -> Score:

@@ -29,12 +29,18 @@ def choose_settings(
     match_imports: bool | None = None,
     fetch_imports: bool | None = None,
     match_individuals: bool | None = None,
+    subsumptions: bool | None = None,
+    one_to_one: bool | None = None,
+    no_repair: bool | None = None,
 ) -> Settings:
     """The preset, changed by the configuration and then by the single options."""
     settings = load_settings(preset, config)
     changes = {
         "threshold": float(threshold) if isinstance(threshold, Real) else threshold,
         "seed": seed,
+        "subsumptions": subsumptions,
+        "one_to_one": one_to_one,
+        "repair": False if no_repair else None,
         "bert": {"model": as_text(model), "device": device},
         "prediction": {"candidates": candidates},
         "training": {"max_steps": max_steps},

@@ -3,10 +3,13 @@
 import io
 import logging
 import sys
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 from matcher.runtime.launch import is_first
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 T = TypeVar("T")
 
@@ -27,9 +30,21 @@ def progress_bar(steps: Sequence[T], description: str, /) -> Iterable[T]:
     from tqdm import tqdm
 
     if sys.stderr.isatty():
-        return tqdm(steps, description, delay=1, mininterval=0.2, leave=None)
-    # A bar below another moves the cursor, which a file cannot do.
-    return tqdm(steps, description, delay=1, mininterval=5, maxinterval=60, position=0, file=_Lines())
+        bar = tqdm(steps, description, delay=1, mininterval=0.2, leave=None)
+    else:  # A bar below another moves the cursor, which a file cannot do.
+        bar = tqdm(steps, description, delay=1, mininterval=5, maxinterval=60, position=0, file=_Lines())
+    return _naming_steps(bar, steps) if len(steps) and hasattr(steps[0], "name") else bar
+
+
+def _naming_steps(bar: "tqdm[T]", steps: Sequence[T]) -> Iterator[T]:
+    """Yield steps that have names, with the bar showing the name of the one under way."""
+    description = bar.desc
+    with bar:
+        for done, step in enumerate(steps):
+            bar.set_description_str(f"{description} ({getattr(step, 'name', '')})", refresh=False)
+            bar.update(min(done, 1))
+            yield step
+        bar.update()
 
 
 class _Lines(io.StringIO):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from alignment_format.direction import oriented
-from matcher.decision.threshold import chosen_threshold
+from matcher.curation.gist import why_broader
 from matcher.known.rows import is_decision, is_rejection
 from matcher.ontology.names import local_name
 from matcher.pairs import CONFIDENCE, Conflict, Pairs
@@ -46,14 +46,17 @@ _OUTCOMES = list(Outcome)
 class Explanation:
     """The outcome of every pair of a run, with the reason for it.
 
-    `pairs` has all that were scored, and all that the input alignment names. Methods refer to a pair by its `place`,
-    which is its index there.
+    `pairs` has all that were scored, all that the input alignment names, and each unmapped class with its broader
+    classes. Methods refer to a pair by its `place`, which is its index there.
     """
 
     def __init__(self, result: Result) -> None:
         task, known, pairs = result.task, result.task.known, result.scored
         self.result, self.task = result, task
-        given = np.concatenate([each.keys for each in (known.accepted, known.refused, known.hints)])
+        broader = result.broader
+        placed = pair_keys(np.minimum(broader.source, broader.target), np.maximum(broader.source, broader.target))
+        named = np.concatenate([each.keys for each in (known.accepted, known.refused, known.hints)])
+        given = np.concatenate([named, placed])
         if (places_of(given, pairs.keys) < 0).any():
             pairs = pairs.including(*split_keys(given))
         self.pairs = pairs
@@ -66,9 +69,21 @@ class Explanation:
         """Whether each pair can be offered to a curator, being neither refused nor context."""
         scored = np.nan_to_num(pairs[CONFIDENCE]).astype(np.float64)
         self.confidence: Floats = np.where(self.accepted, 1, scored * ~self.refused)
-        self.threshold = chosen_threshold(task.settings, result.scored[CONFIDENCE][task.is_matchable(result.scored)])
+        self.threshold = result.threshold
         self._names: dict[int, str] = {}
         self._keys = pairs.keys
+        self.placed: Ints = places_of(placed, self._keys)
+        """The place of each pair of `Result.broader`."""
+        self.placed_confidence: Floats = np.zeros(len(pairs))
+        """For those pairs, the confidence that one is broader."""
+        self.placed_confidence[self.placed] = broader[CONFIDENCE]
+        self.is_only_placed: Mask = np.isnan(pairs[CONFIDENCE]) & ~np.isin(self._keys, named)
+        """Whether each pair was never considered as an equivalence."""
+        self.subsumed: Mask = self._marking(self.placed) & task.settings.subsumptions
+        """Whether each pair is proposed as a subsumption."""
+        firsts = first_in_group(broader.source, broader["closest"])
+        self.parents = dict(zip(broader.source[firsts].tolist(), self.placed[firsts].tolist(), strict=True))
+        """For each class that has a broader one, the place of the pair with the likeliest."""
         self.conflicts: dict[int, list[Conflict]] = defaultdict(list)
         for conflict in result.conflicts:
             pair = task.pair_of(conflict.mapping)
@@ -92,23 +107,33 @@ class Explanation:
 
     @cached_property
     def queue(self) -> Ints:
-        """The proposals and near misses, the most doubtful first: the nearest to the threshold, on either side."""
+        """The proposals and near misses, the most doubtful first: the nearest to the threshold, on either side.
+
+        Subsumptions follow the equivalences.
+        """
         distance = np.abs(logit(self.confidence, _MOST_CERTAINTY) - logit(np.array(self.threshold), _MOST_CERTAINTY))
         in_conflict = self._marking(list(self.conflicts))
         near = (self.confidence > 0) & (self.confidence < self.threshold) & (distance < _WIDEST_NEAR_MISS)
         was_hinted = np.isin(self._keys, self.task.known.hints.keys)
-        places = np.flatnonzero((self.proposed | near | in_conflict | was_hinted) & ~self.accepted & self.is_open)
+        is_listed = (self.proposed | near | in_conflict | was_hinted) & ~self.accepted & self.is_open
+        places, subsumed = np.flatnonzero(is_listed & ~self.subsumed), np.flatnonzero(self.subsumed & ~self.refused)
         # Rivals pull the confidence below the evidence. A proposal with rivals moves up the queue: if it is wrong, one
         # review also finds the right partner. A pair that lost to rivals moves down, as it mostly deserved to lose.
         contested = np.nan_to_num(self.pairs.scores.get("evidence", self.confidence) - self.confidence)
         adjusted = distance + _WEIGHT_OF_RIVALRY * np.where(self.proposed, -contested, contested)
         # Logic has settled the conflicts, so they come after the doubtful pairs and before the sure ones.
         order = np.where(in_conflict, _WIDEST_NEAR_MISS, adjusted)
-        return places[np.lexsort((np.where(in_conflict, distance, 0)[places], order[places]))]
+        places = places[np.lexsort((np.where(in_conflict, distance, 0)[places], order[places]))]
+        return np.concatenate([places, subsumed[np.argsort(self.placed_confidence[subsumed], kind="stable")]])
 
     def outcome(self, place: int) -> Outcome:
         """Why the pair is in the alignment, or is not."""
         return _OUTCOMES[self._outcomes.item(place)]
+
+    def has_outcome(self, outcome: Outcome) -> Mask:
+        """Whether each pair has this outcome as an equivalence, whether or not it is proposed as a subsumption."""
+        found: Mask = self._outcomes == _OUTCOMES.index(outcome)
+        return found
 
     @cached_property
     def _outcomes(self) -> Ints:
@@ -158,10 +183,26 @@ class Explanation:
                 return f"Lost to a rival: {rivals}." + f" {below}" * bool(self.confidence[place] < self.threshold)
             case Outcome.THRESHOLD:
                 return f"Lost: {below}"
+            case _ if self.is_only_placed[place]:
+                return "Never a candidate for an equivalence."
             case _ if np.isnan(self.pairs[CONFIDENCE][place]):
                 return "Lost: the input alignment suggests it, but it was never a candidate."
             case _:
                 return f"Lost: the stage {self.result.dropped_by(*self._ends(place))} dropped it."
+
+    def placing(self, place: int) -> tuple[str, str] | None:
+        """If one of the pair was found to be broader: the relation, and the reason in a sentence or two."""
+        if (row := self._placings.get(place)) is None:
+            return None
+        broader = self.result.broader
+        relation = "<" if broader.source[row] < broader.target[row] else ">"
+        reason = why_broader({name: column.item(row) for name, column in broader.scores.items()})
+        confidence = self.rounded(self.placed_confidence.item(place))
+        return relation, f"{_RELATIONS[relation].capitalize()} ({confidence}). {reason}"
+
+    @cached_property
+    def _placings(self) -> dict[int, int]:
+        return {place: row for row, place in enumerate(self.placed.tolist())}
 
     def accepted_instead(self, place: int) -> list[int]:
         """The accepted pairs that share an entity with this one."""

@@ -62,6 +62,6 @@ class Network(msgspec.Struct, frozen=True):
 
 
 @cache
-def shipped() -> dict[str, Network]:
-    """The networks by name: `prior`, `rivalry`, and one for each score that revises the prior."""
-    return msgspec.json.decode(WEIGHTS.read_bytes(), type=dict[str, Network])
+def shipped(path: Path = WEIGHTS) -> dict[str, Network]:
+    """The networks of a file by name. The scorer's are `prior`, `rivalry`, and one for each score that revises."""
+    return msgspec.json.decode(path.read_bytes(), type=dict[str, Network])

@@ -51,9 +51,10 @@ def scorer(run: Run, pairs: Pairs) -> Pairs:
     network = networks["foreign_rivalry" if "meaning" in pairs.scores else "rivalry"]
     log_odds = network(rivalry(scored, own, names))
     log_odds += _change_by_the_judge(pairs, log_odds, networks)
-    # A hint in the input alignment vouches too.
+    # A hint in the input alignment vouches too, unless it is synomap's own.
+    is_hinted = pairs.among(run.task.known.hints) & ~pairs.among(run.task.known.proposed)
     doubted = unless_unvouched(pairs, log_odds, strays(run.task.entities, pairs, log_odds > 0))
-    log_odds = np.where(pairs.among(run.task.known.hints), log_odds, doubted)
+    log_odds = np.where(is_hinted, log_odds, doubted)
     confidence = as_confidence(run, pairs, capped(run, pairs, log_odds), ties(pairs, own, names))
     return pairs.scored(evidence=sigmoid(own), confidence=confidence)
 

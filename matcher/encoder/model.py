@@ -96,6 +96,7 @@ class Encoder:
     def _encode(self) -> None:
         """Compute the vectors of the bags and the entities from those of the words."""
         self.bags = self.entities = self.words.values[:0]  # The largest arrays of a run: let go of the old ones first.
+        self._neighbours: dict[int, Pairs] = {}
         self.bags = unit_sums(self.lexicon.bag_words, self.words.values)
         self.entities = unit_sums(self._entity_bags, self.bags)
 
@@ -129,6 +130,11 @@ class Encoder:
 
     def neighbours(self, count: int, kinds: Ints, progress: Progress) -> Pairs:
         """Pair each entity with its `count` nearest on the other side, and with those that share a rare bag."""
+        if count not in self._neighbours:
+            self._neighbours[count] = self._search(count, kinds, progress)
+        return self._neighbours[count]
+
+    def _search(self, count: int, kinds: Ints, progress: Progress) -> Pairs:
         source, target = (side.start + np.flatnonzero(self.lexicon.labels.count[side]) for side in self.sides)
         left_bags, right_bags = self.lexicon.entity_bags[source], self.lexicon.entity_bags[target]
         distinctive = np.flatnonzero(left_bags.sum(axis=0) * right_bags.sum(axis=0) <= _MOST_PAIRS_SHARING_A_LABEL)

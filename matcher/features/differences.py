@@ -6,10 +6,10 @@ from matcher.encoder.model import Comparison
 from matcher.pairs import Pairs
 from matcher.run.state import Evidence, Run
 from matcher.runtime.arrays import Floats, Ints, Mask, at, lengths, row_dots, sparse_dots, unit
+from matcher.text.clashes import clashes
 from matcher.text.differences import Differences
 from matcher.text.identity import Identity
 from matcher.text.roles import is_backwards
-from matcher.text.words import SERIES_OF_SIGNS
 
 DIFFERENCE_EVIDENCE = {
     "difference": Evidence(-1),
@@ -34,8 +34,6 @@ _WIDEST_TIE = 0.02
 _VOTES_OF_A_DECISION = 20
 _PSEUDO_COUNT_OF_WINS = 0.3
 _LEAST_LOG_ODDS_OF_A_STYLE = 2.0
-# Words that only look like opposites, as "inflammable" and "flammable" do, must be this sure to be harmless.
-_LEAST_LOG_ODDS_OF_SYNONYMS = 4.0
 
 
 def difference_scores(run: Run, pairs: Pairs, closest: Comparison) -> dict[str, Floats]:
@@ -63,12 +61,12 @@ def difference_scores(run: Run, pairs: Pairs, closest: Comparison) -> dict[str, 
     name_sizes = labels.counts.copy()
     name_sizes[:, other] = names.counts
 
-    clash = _clash(run, labels, found.harmless, np.ones(len(labels.word), bool)) | _is_inverse(run, pairs, closest)
+    clash = clashes(lexicon, labels, found.harmless) | _is_inverse(run, pairs, closest)
     clash |= identity == Identity.CLASH
     # One thing is often numbered in two ways, so a name's word counts only if no label of the other entity has it.
     are_alike = sparse_dots(lexicon.bag_words, *lexicon.bag[names.rows]) > 0
     has_the_name = (identity > 0) & ((closest.left == closest.left_name) | (closest.right == closest.right_name))
-    clash[other] |= _clash(run, names, in_names, is_foreign_name, are_alike) & ~has_the_name[other]
+    clash[other] |= clashes(lexicon, names, in_names, is_foreign_name, are_alike) & ~has_the_name[other]
     weight = lexicon.bag_words @ lexicon.idf
     shared = 1 - labels.totals(lexicon.idf[labels.word]).sum(axis=0) / weight[lexicon.bag[labels.rows]].sum(axis=0)
     rarest = np.zeros(len(pairs))
@@ -137,25 +135,6 @@ def _unexplained(run: Run, differences: Differences) -> Floats:
     weight = lengths(words.values)
     unexplained: Floats = (1 - explained) * weight[differences.word] * len(weight) / max(weight.sum(), 1e-9)
     return unexplained
-
-
-def _clash(run: Run, differences: Differences, harmless: Floats, counted: Mask, alike: Mask | bool = True) -> Mask:
-    """Whether the counted words are opposites or, in labels that are `alike`, differ in a number, letter or sign."""
-    lexicon, word, (one, other) = run.text.lexicon, differences.word, differences.swaps
-    matters, is_doubted = counted & (harmless < 0), counted & (harmless < _LEAST_LOG_ODDS_OF_SYNONYMS)
-    is_opposed = (at(lexicon.opposites, word[one], word[other]) > 0) & is_doubted[one] & is_doubted[other]
-    series = lexicon.series[word] * counted
-    numbers, letters, signs = (differences.totals(series == each) > 0 for each in (1, 2, SERIES_OF_SIGNS))
-    # A sign must negate what both labels say: "non-syndromic deafness" only narrows "deafness" down.
-    others = differences.totals(matters & (series != SERIES_OF_SIGNS)) > 0
-    negates = (signs & ~others).any(axis=0) & ~signs.all(axis=0)
-    is_comparison = np.isin(
-        word, [i for i in np.unique(word[series == SERIES_OF_SIGNS]) if not lexicon.words[i].isalpha()]
-    )
-    in_series = numbers.all(axis=0) | letters.all(axis=0) | negates | differences.totals(is_comparison).any(axis=0)
-    return np.asarray(
-        (np.bincount(differences.pair[one], is_opposed, differences.counts.shape[1]) > 0) | (in_series & alike)
-    )
 
 
 def _is_inverse(run: Run, pairs: Pairs, closest: Comparison) -> Mask:

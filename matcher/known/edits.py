@@ -11,7 +11,16 @@ from functools import cached_property
 
 from alignment_format.files import InputError
 from alignment_format.model import Correspondence
-from matcher.known.rows import as_decision, claims_nothing, has_checksum, is_hint, is_own, mark, missing_ends
+from matcher.known.rows import (
+    as_decision,
+    claims_nothing,
+    has_checksum,
+    is_hint,
+    is_own,
+    mark,
+    missing_ends,
+    proposed_relation,
+)
 from matcher.ontology import Ontology
 from matcher.ontology.labels import lower_case
 from matcher.runtime.notices import warn
@@ -76,7 +85,8 @@ def with_edits_decided(rows: Sequence[Correspondence], source: Ontology, target:
             result.append(as_decision(row))
             # Where several earlier pairs would fit, none is rejected on a guess.
             if len(earlier) == 1 and earlier[0] not in listed:
-                result.append(Correspondence(*earlier[0], curated=True, negated=True, origin=row.origin))
+                relation = proposed_relation(row)
+                result.append(Correspondence(*earlier[0], relation, curated=True, negated=True, origin=row.origin))
                 listed.add(earlier[0])
     if edited:
         warn("%d proposals have a changed identifier, so are decisions. One is %s.", len(edited), describe(edited[0]))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from alignment_format.direction import oriented
 from alignment_format.model import Alignment
 from alignment_format.prefixes import with_prefixes_of
-from alignment_format.slots import REFERENCES, SOURCES
+from alignment_format.slots import REFERENCES, SOURCES, VERSIONS
 from alignment_format.values import as_cell
 from matcher.known.edits import with_edits_decided
 from matcher.known.rows import is_decision, notes
@@ -46,8 +46,9 @@ def _for_inputs(alignment: Alignment, source: Ontology, target: Ontology) -> Ali
     alignment = with_prefixes_of(alignment, (*source.entities, *target.entities), source.prefixes, target.prefixes)
     rows, header = alignment.rows, dict(alignment.metadata)
     # A header that names other ontologies speaks for its own rows, and not for the proposals that join them.
-    for slot, named, ontology in zip(SOURCES, (alignment.source, alignment.target), (source, target), strict=True):
-        if slot in header and named != ontology.iri:
+    sides = zip(SOURCES, VERSIONS, (alignment.source, alignment.target), (source, target), strict=True)
+    for *slots, named, ontology in sides:
+        for slot in [slot for slot in slots if slot in header and named not in ("", ontology.iri)]:
             said = as_cell(header.pop(slot))
             if not any(slot in row.columns for row in rows):
                 rows = tuple(replace(row, columns={**row.columns, slot: said}) for row in rows)

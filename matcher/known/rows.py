@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from alignment_format.model import EQUIVALENT, INCOMPATIBLE, TOOL, UNDECIDED, Correspondence
 from alignment_format.rows import agreement
-from alignment_format.slots import CHECKSUM, STANDARD
+from alignment_format.slots import CHECKSUM, REASON, STANDARD
 from alignment_format.values import plain_predicate, predicate_of
 
 # Columns that say how a row came about, and so do not pass to a row that takes its place.
@@ -17,8 +17,9 @@ _PROVENANCE = (
     "mapping_tool_id",
     "mapping_tool_version",
     CHECKSUM,
+    REASON,
 )
-_CHECKSUM = re.compile(r"p([0-9a-f]{8})-([0-9a-f]{8})", re.IGNORECASE)
+_CHECKSUM = re.compile(r"[pb]([0-9a-f]{8})-([0-9a-f]{8})", re.IGNORECASE)
 
 
 def is_decision(row: Correspondence) -> bool:
@@ -31,7 +32,7 @@ def is_decision(row: Correspondence) -> bool:
     if claims_nothing(row):
         return False
     if is_own(row):
-        return row.relation != EQUIVALENT or row.confidence == 0 or bool(missing_ends(row))
+        return row.relation != proposed_relation(row) or row.confidence == 0 or bool(missing_ends(row))
     return row.confidence == 1
 
 
@@ -61,6 +62,22 @@ def is_own(row: Correspondence) -> bool:
     return row.tool == TOOL or CHECKSUM in row.columns
 
 
+def is_proposal(row: Correspondence) -> bool:
+    """Whether the row is one of synomap's own, of any relation, that nobody has decided on."""
+    is_open = not is_decision(row) and agreement(row.columns) is None
+    return is_own(row) and row.is_mapping and is_open and not claims_nothing(row)
+
+
+def proposed_relation(row: Correspondence) -> str:
+    """The relation that one of synomap's own rows began with, as its checksum shows."""
+    found = _CHECKSUM.fullmatch(row.columns.get(CHECKSUM, "").lower())
+    if not found or found[0].startswith("p"):
+        return EQUIVALENT
+    if found[1] == found[2] and row.relation in ("<", ">"):  # Both have one name, so their order does not show.
+        return row.relation
+    return "<" if mark(row.source) == found[1] or mark(row.target) == found[2] else ">"
+
+
 def claims_nothing(row: Correspondence) -> bool:
     """Whether the row has the relation "?" itself, as one does that only holds a comment."""
     return row.relation == UNDECIDED and plain_predicate(predicate_of(row)) == UNDECIDED
@@ -83,12 +100,14 @@ def as_decision(row: Correspondence, negated: bool = False) -> Correspondence:
     return replace(decision, columns=kept | notes(row))
 
 
-def checksum(source: str, target: str) -> str:
-    """A mark of a proposal's two entities, by which an edit of either shows later.
+def checksum(source: str, target: str, relation: str = EQUIVALENT) -> str:
+    """A mark of a proposal's two entities and relation, by which an edit of any shows later.
 
-    It starts with a letter, or a spreadsheet might take it for a number.
+    It starts with a letter, or a spreadsheet might take it for a number: "b" if the second mark is of a broader class.
     """
-    return f"p{mark(source)}-{mark(target)}"
+    if relation == EQUIVALENT:
+        return f"p{mark(source)}-{mark(target)}"
+    return f"b{mark(source)}-{mark(target)}" if relation == "<" else f"b{mark(target)}-{mark(source)}"
 
 
 def mark(iri: str) -> str:

@@ -9,7 +9,6 @@ from matcher.ontology import Ontology
 from matcher.text.dictionary import Dictionary, regular_form
 from matcher.text.opposites import SHORTEST_BASE
 from matcher.text.words import words
-from matcher.ubert.related import ancestors
 from matcher.ubert.wordnet import Link, WordNet
 
 # Each is "pattern>replacement".
@@ -84,7 +83,7 @@ def _suggestions(word: str) -> Iterator[str]:
 
 
 def _categories(nouns: Ontology) -> frozenset[str]:
-    is_general = ancestors(nouns).sum(axis=0) >= _LEAST_DESCENDANTS_OF_A_CATEGORY
+    is_general = nouns.ancestors.sum(axis=0) >= _LEAST_DESCENDANTS_OF_A_CATEGORY
     return frozenset(
         x.text.lower() for own, general in zip(nouns.labels, is_general, strict=True) if general for x in own
     )

@@ -14,7 +14,10 @@ import numpy as np
 
 from matcher.ontology.names import local_name
 from matcher.ontology.statements import Axioms
-from matcher.runtime.arrays import Ints, Mask, Sparse, incidence
+from matcher.runtime.arrays import Ints, Mask, Sparse, binary, incidence
+
+# Without a limit, the ancestors of one long chain would take quadratic time and memory.
+_MOST_LEVELS = 20
 
 
 class LabelKind(IntEnum):
@@ -109,6 +112,8 @@ class Ontology:
     """The imported files that were read with it."""
     obsolete: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The IRIs that replace each obsolete IRI, if any do. Obsolete IRIs are not among the entities."""
+    version: str = ""
+    """Its owl:versionIRI, if it has one."""
 
     def __post_init__(self) -> None:
         if not self.cross_references:
@@ -136,6 +141,16 @@ class Ontology:
     def name(self, entity: int) -> str:
         """The label to show for an entity, which is empty if it has none."""
         return name_of(self.labels[entity], self.entities[entity])
+
+    @cached_property
+    def ancestors(self) -> Sparse:
+        """A matrix of entities by entities, with 1 where the second lies above the first."""
+        above = reached = parents = self.graph(self.is_a)
+        for _ in range(_MOST_LEVELS):
+            if not (reached := binary(binary(reached @ parents) - above)).nnz:
+                break
+            above = above + reached
+        return above
 
     def graph(self, *edges: Ints) -> Sparse:
         """The adjacency matrix of some lists of edges."""

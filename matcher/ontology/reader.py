@@ -42,7 +42,7 @@ def read_ontology(
     reach = reach or Reach()
     base = NO_BASE if reach.is_for_uploads else None
     index = read_index(source, {*predicates(properties), *REPLACEMENT_PREDICATES}, base, progress)
-    iri = next(iter(index.names()), "")
+    iri, *versions = index.names() or [""]
     path = local_path(source) if isinstance(source, str | os.PathLike) else None
     imports = read_imports(index, path, reach, progress)
     context = set() if match_imports else imported_entities(index, imports, properties, kinds)
@@ -63,6 +63,7 @@ def read_ontology(
     is_a, part_of, axioms = read_logic(index, classes, properties)
     ontology = Ontology(
         iri="" if iri.startswith(NO_BASE) else iri,
+        version=next((each for each in versions if not each.startswith((NO_BASE, "file:"))), ""),
         entities=entities,
         labels=labels_of(index, number, properties),
         definitions=definitions_of(index, entities, properties),

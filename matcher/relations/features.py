@@ -62,11 +62,12 @@ class Spelling:
         self._forwards, self._backwards = (_letters(each) for each in (words, [word[::-1] for word in words]))
         self._ending = key(0, *self._backwards.T[:3])
 
-    def features(self, lexicon: Lexicon, differences: Differences) -> Features:
-        """The features of these differences. The lexicon must have the same list of words."""
+    def features(self, lexicon: Lexicon, differences: Differences, heads: Ints | None = None) -> Features:
+        """The features of these differences. The lexicon must have the same words. `heads` may replace its own."""
+        heads = lexicon.head if heads is None else heads
         rows, counts, pair, side, word, (one, other) = differences
         own, opposite = rows[side, pair], rows[1 - side, pair]
-        is_head, itself, shape = lexicon.head[own] == word, self.hashes[word], lexicon.series[word]
+        is_head, itself, shape = heads[own] == word, self.hashes[word], lexicon.series[word]
         shared = np.minimum(np.diff(lexicon.bag_words.indptr)[lexicon.bag[own]] - counts[side, pair], 3)
         is_added = counts[1 - side, pair] == 0
         drops = [
@@ -75,7 +76,7 @@ class Spelling:
             key(3, itself),
             key(4, itself, is_added, is_head),
             key(5, self._ending[word], is_head),
-            key(6, itself, np.append(self.hashes, 0)[lexicon.head[opposite]]),
+            key(6, itself, np.append(self.hashes, 0)[heads[opposite]]),
         ]
         is_whole = (shared[one] == 0) & (counts.sum(axis=0)[pair[one]] == 2)
         context = 2 * (is_head[one] & is_head[other]) + is_whole

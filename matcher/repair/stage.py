@@ -1,6 +1,5 @@
 """The stage that drops the mappings which make classes unsatisfiable."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,10 +14,9 @@ from matcher.run.stage import Role, stage
 from matcher.run.state import Run
 from matcher.runtime.memory import without_garbage_collection
 from matcher.runtime.notices import warn
+from matcher.task import Task
 
 _MOST_WARNINGS = 10
-
-log = logging.getLogger(__name__)
 
 
 @stage("repair", Role.REFINE, needs=[CONFIDENCE])
@@ -35,11 +33,8 @@ def repair(run: Run, pairs: Pairs) -> Pairs:
     places = np.flatnonzero(~known.accepts(pairs) & ~known.rules_out(pairs))
     columns = (column[places].tolist() for column in (pairs.source, pairs.target, pairs[CONFIDENCE]))
     rows = [Correspondence(iris[s], iris[t], confidence=c) for s, t, c in zip(*columns, strict=True)]
-    decisions = (row for row in known.given.rows if row.is_mapping and row.relation in LOGICAL and is_decision(row))
-    rows += {row.cell: row for row in decisions if task.pair_of(row)}.values()
+    rows += decided_axioms(task)
     dropped, contradictions = diagnosis(task, rows, run.progress).repair(pinned=set(range(len(places), len(rows))))
-    if dropped:
-        log.info("Dropped %d mappings that would make classes unsatisfiable.", len(dropped))
     for conflict in contradictions[:_MOST_WARNINGS]:
         warn("Kept decisions that conflict: %s", with_reason(task, conflict).reason)
     if len(contradictions) > _MOST_WARNINGS:
@@ -48,6 +43,12 @@ def repair(run: Run, pairs: Pairs) -> Pairs:
     keep[places[list(dropped)]] = False
     conflicts = (*dropped.values(), *(each for conflict in contradictions for each in _from_each_side(conflict)))
     return replace(pairs.where(keep), conflicts=conflicts)
+
+
+def decided_axioms(task: Task) -> list[Correspondence]:
+    """The user's equivalences and subsumptions between the two inputs."""
+    rows = (row for row in task.known.given.rows if row.is_mapping and row.relation in LOGICAL and is_decision(row))
+    return list({row.cell: row for row in rows if task.pair_of(row)}.values())
 
 
 def _from_each_side(conflict: Conflict) -> Iterator[Conflict]:

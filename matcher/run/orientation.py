@@ -7,6 +7,7 @@ symmetric. The pipeline turns the task once, and turns the result back once; not
 from dataclasses import replace
 
 from matcher.pairs import Pairs
+from matcher.runtime.arrays import Ints
 from matcher.task import Task
 
 
@@ -30,12 +31,20 @@ class Orientation:
         """The stages' pairs as the user's task numbers them."""
         return _swapped(pairs, *self._sizes[::-1]).sorted() if self.is_swapped else pairs
 
+    def inward_entities(self, entities: Ints) -> Ints:
+        """The stages' numbers for the user's entities of either side."""
+        return (entities + self._sizes[1]) % sum(self._sizes) if self.is_swapped else entities
+
+    def outward_entities(self, entities: Ints) -> Ints:
+        """The user's numbers for the stages' entities of either side."""
+        return (entities + self._sizes[0]) % sum(self._sizes) if self.is_swapped else entities
+
     def _swapped_task(self, task: Task) -> Task:
         known = task.known
         accepted, refused, hints, proposed, validation = (
             self.inward(each) for each in (known.accepted, known.refused, known.hints, known.proposed, task.validation)
         )
-        alone = (known.partnerless + len(task.target)) % sum(self._sizes)
+        alone = self.inward_entities(known.partnerless)
         known = replace(known, accepted=accepted, refused=refused, hints=hints, proposed=proposed, partnerless=alone)
         return replace(task, source=task.target, target=task.source, known=known, validation=validation)
 

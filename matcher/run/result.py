@@ -30,9 +30,22 @@ class Result:
     """
     closest: Callable[[Pairs], Closest]
     """Compares the labels of any pairs, as the run would."""
+    place: Callable[[Pairs | None], Pairs]
+    """Weighs any pairs as (narrower, broader). Given None, it finds `broader`."""
+    threshold: float
     model: "Bert | None"
     """The fine-tuned BERT, if the user asked for it."""
     progress: Progress
+
+    @cached_property
+    def proposed(self) -> Pairs:
+        """The kept pairs on which the user has not decided."""
+        return self.kept.where(~self.task.known.rules_out(self.kept) & ~self.task.known.accepts(self.kept))
+
+    @cached_property
+    def broader(self) -> Pairs:
+        """Each class that has no partner, as `source` whichever its side, with its closest broader classes."""
+        return self.place(None)
 
     @cached_property
     def _history(self) -> list[tuple[str, Pairs]]:

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from matcher.bert.model import Bert
 
 # No stage whose result is kept reads these fields of an ontology.
-_FIELDS_NOT_READ = ("axioms", "imported", "obsolete")
+_FIELDS_NOT_READ = ("axioms", "imported", "obsolete", "version")
+# Nor these settings, so a run with others can reuse the work.
+_LATER_SETTINGS = {"subsumptions": False, "one_to_one": False, "repair": True}
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +72,7 @@ def _content(run: Run) -> list[object]:
             for o in task.ontologies
         ],
         [known.accepted, known.refused, known.hints, known.proposed, known.partnerless, task.validation],
-        task.settings.changed({"bert": {"model": "", "multilingual_model": "", "device": ""}}),
+        task.settings.changed({"bert": {"model": "", "multilingual_model": "", "device": ""}} | _LATER_SETTINGS),
         run.keeps_model,  # A judge is tuned if it is to be saved.
-        [run.relations.keys, run.relations.weights] if task.settings.scorer.relation_model else None,
+        run.relations.to_bytes() if task.settings.scorer.relation_model else None,
     ]

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
@@ -97,11 +97,14 @@ def unit_sums(weights: Sparse, vectors: Floats) -> Floats:
     return unit(sums, out=sums)
 
 
-def row_dots(vectors: Floats, left: Ints, right: Ints) -> Floats:
-    """The dot product of each pair of rows, in blocks that stay in the processor's cache."""
-    dots, block = np.empty(len(left), vectors.dtype), 512
+def row_dots(vectors: Floats, left: Ints, right: Ints, other: Floats | None = None) -> Floats:
+    """The dot product of each pair of rows, in blocks that stay in the processor's cache.
+
+    The `right` rows are taken from `other`, if that is given.
+    """
+    dots, block, other = np.empty(len(left), vectors.dtype), 512, vectors if other is None else other
     for i in range(0, len(left), block):
-        np.einsum("ij,ij->i", vectors[left[i : i + block]], vectors[right[i : i + block]], out=dots[i : i + block])
+        np.einsum("ij,ij->i", vectors[left[i : i + block]], other[right[i : i + block]], out=dots[i : i + block])
     return dots
 
 
@@ -128,6 +131,23 @@ def at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
         return np.zeros(0, np.float32)
     matrix.sum_duplicates()  # This sorts each row, so that it is searched rather than scanned.
     return np.asarray(matrix[rows, columns])
+
+
+def best_few(matrix: Sparse, count: int) -> Sparse:
+    """The matrix with only the `count` highest values of each row, and its columns in order."""
+    matrix.sum_duplicates()
+    sizes, (row, _) = np.diff(matrix.indptr), entries(matrix)
+    crowded, kept = np.flatnonzero(sizes[row] > count), matrix.copy()
+    ranked = crowded[np.lexsort((-matrix.data[crowded], row[crowded]))]
+    kept.data[ranked[expand(sizes[sizes > count])[1] >= count]] = 0
+    kept.eliminate_zeros()
+    return kept
+
+
+def shares(matrix: Sparse, pseudo_count: float = 1e-9) -> Sparse:
+    """Each value as a share of its row's sum, with the pseudo-count added to that."""
+    found: Sparse = (diags_array(1 / (matrix.sum(axis=1) + pseudo_count)) @ matrix).tocsr()
+    return found
 
 
 def sparse_dots(matrix: Sparse, left: Ints, right: Ints, other: "Sparse | None" = None) -> Floats:

@@ -8,7 +8,7 @@ from operator import attrgetter
 import numpy as np
 
 from matcher.ontology import Label, LabelTable
-from matcher.runtime.arrays import Floats, Ints, Mask, Sparse, binary, expand, incidence, numbered, pair_keys
+from matcher.runtime.arrays import Floats, Ints, Mask, Sparse, binary, entries, expand, incidence, numbered, pair_keys
 from matcher.runtime.progress import Progress, silent, tracked
 from matcher.text.acronyms import acronyms
 from matcher.text.compounds import compounds
@@ -77,6 +77,20 @@ class Lexicon:
         """A matrix of words by words, with 1 where two exclude each other."""
         return opposites(self.words, self._dictionary)
 
+    def in_known_words(self, texts: Sequence[str]) -> tuple[Sparse, Ints]:
+        """A matrix of some other texts by those of their words that the labels have, and each one's head or -1."""
+        spelled = (list(map(self._dictionary.base_form, words(text))) for text in texts)
+        number, text, word = numbered(own or ["of"] for own in spelled)
+        own, has_word, head = _opened(list(number), self._parts, text, word)
+        place = np.array([*(self._places.get(each, -1) for each in own), -1])
+        text, word = entries(has_word)
+        is_known = place[word] >= 0
+        return incidence(text[is_known], place[word[is_known]], (len(texts), len(self.words))), place[head]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {word: i for i, word in enumerate(self.words)}
+
     def identities(self, left: Ints, right: Ints) -> Ints:
         """The `Identity` of each pair of rows."""
         found, same = np.zeros(len(left), np.int8), self.bag[left] == self.bag[right]
@@ -113,7 +127,7 @@ def _opened(written: list[str], parts: dict[str, list[str]], text: Ints, word: I
 
     The head is the last word before any preposition or comma, numbering aside.
     """
-    kept = sorted({*written} - parts.keys() - FILLERS)
+    kept = sorted({part for each in written for part in parts.get(each, [each])} - FILLERS)
     place = {each: i for i, each in enumerate(kept)}
     opened = [[] if each in FILLERS else [place[part] for part in parts.get(each, [each])] for each in written]
     count, flat = np.array([len(each) for each in opened], np.int64), np.fromiter(chain.from_iterable(opened), np.int32)

@@ -9,9 +9,7 @@ from matcher.ontology import Label, LabelKind, Ontology
 from matcher.runtime.arrays import (
     Floats,
     Ints,
-    Sparse,
     at,
-    binary,
     entries,
     first_in_group,
     random_neighbour,
@@ -20,7 +18,6 @@ from matcher.runtime.arrays import (
 from matcher.text.lexicon import Lexicon
 
 _MOST_DIFFERING_WORDS = 3
-_MOST_LEVELS = 20
 
 
 class Relation(IntEnum):
@@ -56,14 +53,6 @@ def by_scope(ontology: Ontology) -> Ontology:
     )
 
 
-def ancestors(ontology: Ontology) -> Sparse:
-    """A matrix of classes by classes, with 1 where the second lies above the first."""
-    above = parents = ontology.graph(ontology.is_a)
-    for _ in range(_MOST_LEVELS):
-        above = binary(parents + above @ parents)
-    return above
-
-
 def related_labels(ontology: Ontology, lexicon: Lexicon, rng: np.random.Generator) -> Related:
     """Each label with its closest synonym, with labels one word away, and with those of a parent and a sibling."""
     labels, parents, everyone = lexicon.labels, ontology.graph(ontology.is_a), np.arange(len(ontology))
@@ -83,7 +72,7 @@ def related_labels(ontology: Ontology, lexicon: Lexicon, rng: np.random.Generato
     is_clear = (owners[0] == owners[1]) | (sparse_dots(lexicon.entity_bags, owners[0], owners[1]) == 0)
     kept = np.flatnonzero(is_close & is_clear)
     kept = kept[np.unique(bags.min(axis=0)[kept] << 32 | bags.max(axis=0)[kept], return_index=True)[1]]
-    (one, other), above = owners[:, kept], ancestors(ontology)
+    (one, other), above = owners[:, kept], ontology.ancestors
     cases = [one == other, at(above, one, other) > 0, at(above, other, one) > 0]
     relation = np.select(cases, [Relation.SAME, Relation.NARROWER, Relation.BROADER], Relation.DIFFERENT)
     return Related(left[kept], right[kept], relation)

@@ -4,6 +4,8 @@ import logging
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TypeVar
 
 import flask
 from flask import Response, request
@@ -11,7 +13,7 @@ from werkzeug.exceptions import HTTPException, InternalServerError, ServiceUnava
 
 from alignment_format import InputError
 from matcher.runtime.memory import is_out_of_memory
-from oaei_wrapper.job import Options
+from oaei_wrapper.job import Job, Options
 from oaei_wrapper.results import Results
 from oaei_wrapper.scratch import scratch_folder
 from oaei_wrapper.server.access import Access
@@ -19,13 +21,10 @@ from oaei_wrapper.server.fields import FORM, OPTIONAL, REQUIRED, naming_fields, 
 from oaei_wrapper.server.turns import Turns
 from oaei_wrapper.worker import WorkerError, run_isolated
 
+T = TypeVar("T")
+
 # Replies quote what the client sent, so a browser must never run them.
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; connect-src 'self'; form-action 'self'; frame-ancestors 'none'"
-    ),
-    "X-Content-Type-Options": "nosniff",
-}
+POLICY = "default-src 'none'; script-src 'self'; connect-src 'self'; form-action 'self'; frame-ancestors 'none'"
 _DOWNLOAD = {"Content-Disposition": "attachment; filename=alignment.rdf"}
 
 log = logging.getLogger(__name__)
@@ -42,16 +41,17 @@ class Service:
 
     def app(self) -> flask.Flask:
         app = flask.Flask(__name__, static_folder=None)
-        app.get("/", endpoint="home")(lambda: flask.redirect(flask.url_for("page")))
-        app.get("/match", endpoint="page")(lambda: flask.send_file("upload.html"))
-        app.get("/upload.js", endpoint="script")(lambda: flask.send_file("upload.js", "text/javascript"))
         app.get("/health", endpoint="health")(lambda: {"status": "ok", **self.turns.counts()})
         app.post("/match")(self._match)
         app.register_error_handler(Exception, _failure)
         app.after_request(_with_headers)
         return app
 
-    def _match(self) -> Response:
+    def run(self, work: Callable[[Job], T]) -> tuple[T, Callable[[str], str]]:
+        """Do the work on the request's job, in its turn and in a process of its own.
+
+        Also returns the function that puts the request's field names in place of paths in a message.
+        """
         self.access.check_origin(request.origin, request.host_url.rstrip("/"))
         with scratch_folder("upload") as folder:
             files = receive(request, self.access, folder)
@@ -62,7 +62,10 @@ class Service:
                 options = replace(self.options, import_folders=() if was_sent else self.access.folders)
                 job = options.job(source, target, *map(files.get, OPTIONAL))
                 with self.turns.take(self._check_wanted):
-                    answer = run_isolated(job.answer, self.prepare_worker, self._check_wanted)
+                    return run_isolated(partial(work, job), self.prepare_worker, self._check_wanted), named
+
+    def _match(self) -> Response:
+        answer, named = self.run(Job.answer)
         answer = replace(answer, warnings=tuple(map(named, answer.warnings)))
         log.info("The alignment is ready: %d mappings.", answer.mappings)
         if request.mimetype != FORM:
@@ -95,5 +98,6 @@ def _failure(error: Exception) -> Response:
 
 
 def _with_headers(response: Response) -> Response:
-    response.headers.update(_HEADERS)
+    response.headers.setdefault("Content-Security-Policy", POLICY)
+    response.headers["X-Content-Type-Options"] = "nosniff"
     return response

@@ -5,6 +5,7 @@ import signal
 import socket
 import threading
 
+from flask import Flask
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import BaseWSGIServer, create_server
@@ -23,9 +24,9 @@ _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 log = logging.getLogger(__name__)
 
 
-def serve(service: Service, host: str, port: int) -> None:
+def serve(service: Service, app: Flask, host: str, port: int) -> None:
     server = create_server(
-        service.app(),
+        app,
         sockets=[listener := _listen(host, port)],
         # A thread for each connection, so that /health never queues behind the waiting matches.
         threads=MAX_CONNECTIONS,

@@ -20,8 +20,4 @@ def explain(source: str, target: str, entity: str, other: str | None, **options:
 
     An entity is an IRI, a CURIE or a label. Give the options of the run that you are asking about.
     """
-    from synomap.account import account
-
-    for line in account(api.prepare(source, target, progress=progress_bar, **options), entity, other, progress_bar):
-        # A label must not be able to steer the terminal.
-        click.echo("".join(c if c.isprintable() else " " for c in line))
+    click.echo(api.explain(source, target, entity, other, progress=progress_bar, **options), nl=False)

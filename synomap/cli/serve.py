@@ -58,13 +58,14 @@ def serve(
     results_dir: Path | None,
     **choices: Any,
 ) -> None:
-    """Answer MELT's requests on POST /match."""
+    """Answer MELT's requests on POST /match, and serve a page for people."""
     from oaei_wrapper.results import Results
     from oaei_wrapper.server import listener
     from oaei_wrapper.server.access import Access
     from oaei_wrapper.server.app import Service
     from oaei_wrapper.server.turns import Turns
     from oaei_wrapper.worker import shield_workers
+    from synomap.web.routes import add_page
 
     options = standing_options(offered=(*_ALWAYS_OFFERED, choices["preset"], *allow_preset), **choices)
     # The operator's own mistakes should stop the start, not fail each request.
@@ -82,4 +83,6 @@ def serve(
         results.prepare()
     access = Access(max_upload << 20, allow_dir, allow_remote, tuple(url.rstrip("/") for url in allow_origin))
     shield_workers()
-    listener.serve(Service(options, access, results, Turns(max_requests), show_logs), host, port)
+    service = Service(options, access, results, Turns(max_requests), show_logs)
+    add_page(app := service.app(), service)
+    listener.serve(service, app, host, port)

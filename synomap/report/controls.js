@@ -17,10 +17,12 @@ function openDetails() {
 
 const backToList = () => moveTo(cursor);
 const KEYS = {
-  a: () => decide("accept"),
-  r: () => decide("reject"),
-  b: () => decide("broader"),
-  n: () => decide("narrower"),
+  a: () => act("accept"),
+  r: () => act("reject"),
+  b: () => act("broader"),
+  n: () => act("narrower"),
+  "=": () => act("same"),
+  0: () => act("none"),
   x: takeBack,
   m: toggleFolding,
   u: () => retrace("undo"),
@@ -104,7 +106,8 @@ addEventListener("beforeunload", (event) => {
 });
 new ResizeObserver(drawList).observe(list);
 list.onscroll = drawList;
-byId("search").oninput = byId("filter").onchange = applyFilters;
+byId("search").oninput = applyFilters;
+byId("filter").onchange = () => ((byId("search").value = ""), applyFilters());
 byId("comment").onblur = () => (commenting = false);
 byId("comment").oninput = ({ target }) => comment(target.value);
 byId("back").onclick = backToList;

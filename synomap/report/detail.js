@@ -36,6 +36,7 @@ const SCORES = {
   range: "Mapped ranges",
   signature: "Mapped domains and ranges",
   type: "Mapped types",
+  closest: "No broader class lies closer",
   clash: "!Numbers, signs, order or opposites clash",
   difference: "!Difference in meaning",
   unvouched_difference: "!Difference that the inputs leave",
@@ -58,8 +59,9 @@ const FOLD_AFTER = 4;
 function tagOf(pair) {
   const decision = decisionOf(pair);
   const other = pair < index.queued ? ["near miss", "miss"] : ["runner-up", "miss"];
-  const undecided = given("decision", pair) ? ["taken back", "miss"] : (OUTCOMES[pairs.outcome[pair]] ?? other);
-  const [text, style] = decision ? [DECISIONS[decision], decision] : undecided;
+  const offered = isLone(pair) ? [pairs.outcome[pair], "miss"] : relationOf(pair) && [`${relationOf(pair)}?`, ""];
+  const undecided = given("decision", pair) ? ["taken back", "miss"] : (offered || (OUTCOMES[pairs.outcome[pair]] ?? other));
+  const [text, style] = decision ? [decisionName(pair, decision), decision.startsWith("not-") ? "reject" : decision] : undecided;
   return element("span", { className: `tag ${style}` }, text);
 }
 
@@ -74,7 +76,7 @@ function marked(text, others) {
 function runnersUp(pair) {
   return entitiesOf(pair).map((entity) =>
     pairsOf()[entity]
-      .filter((other) => other !== pair && given("decision", other) !== "reject")
+      .filter((other) => other !== pair && given("decision", other) !== "reject" && !relationOf(other))
       .sort((a, b) => pairs.confidence[b] - pairs.confidence[a])
       .slice(0, index.runnersUp),
   );
@@ -154,17 +156,15 @@ function sidesTable(pair, records, matched) {
   ));
 }
 
-function evidence(cells) {
-  const scores = cells[index.sssom.columns.indexOf("scores")].split("|").filter((each) => each.includes("="));
+function evidence(row) {
+  const scores = row.scores.split("|").filter((each) => each.includes("="));
   const order = Object.keys(SCORES);
   const items = scores.map((each) => each.split("=")).sort(([a], [b]) => order.indexOf(a) - order.indexOf(b)).map(([name, value]) => {
     const title = SCORES[name] ?? name.replaceAll("_", " ");
-    // An objection that does not apply is only noise, so it is folded away.
-    const [none, some] = title.startsWith("!") ? ["soft extra", "against"] : ["soft", ""];
-    const className = Number(value) === 0 ? none : some;
+    const className = Number(value) === 0 ? "soft" : title.startsWith("!") ? "against" : "";
     return element("div", { className, title: name }, element("dt", {}, title.replace("!", "")), element("dd", {}, Number(value).toFixed(2)));
   });
-  return items.length > 0 && element("section", {}, element("h3", {}, "Evidence"), element("dl", { className: "scores" }, items));
+  return items.length > 0 && element("section", { className: "extra" }, element("h3", {}, "Scores"), element("dl", { className: "scores" }, items));
 }
 
 function partnerNotice(pair, rival) {
@@ -186,12 +186,13 @@ async function pairDetail(pair) {
       tagOf(pair),
       element("span", { className: "soft" }, sentence(row.reason)),
     ),
+    row.gist && element("p", { className: "gist" }, sentence(row.gist)),
     from && element("p", { className: "soft" }, `This decision was taken over from ${from}.`),
     ...acceptedRivals(pair).map((rival) => partnerNotice(pair, rival)),
     sidesTable(pair, records, row.matched),
-    evidence(row.cells),
+    evidence(row),
     element("button", { className: "more folding", onclick: toggleFolding },
-      element("span", { className: "fold" }, "Show all "), element("span", { className: "extra" }, "Show less "), element("kbd", {}, "M"),
+      element("span", { className: "fold" }, "Show the scores and all the rest "), element("span", { className: "extra" }, "Show less "), element("kbd", {}, "M"),
     ),
   ].filter(Boolean);
 }

@@ -10,7 +10,7 @@ function safeCell(text) {
 
 /** The header's curie_map, and the prefixes that rows made here add to it. */
 class Prefixes {
-  declared = new Map(namespaces);
+  declared = new Map(index.sssom.prefixes);
   added = "";
 
   /** A prefix for the namespace: the declared one, or else the suggestion, numbered if it means something else. */

@@ -8,28 +8,16 @@ from string import Template
 import msgspec
 
 from matcher.curation.explanation import Explanation
+from synomap.report.assets import script, style
 from synomap.report.queue import queue_data
 from synomap.report.summary import summary_data
 
-_SCRIPTS = (
-    "data",
-    "text",
-    "storage",
-    "decisions",
-    "offers",
-    "export",
-    "search",
-    "detail",
-    "summary",
-    "reviews",
-    "queue",
-    "controls",
-)
 
-
-def to_html(explanation: Explanation, inputs: Sequence[tuple[str, object]], warnings: Sequence[str] = ()) -> bytes:
-    """The page as one file. `inputs` names each input's role, for the summary's checksums."""
-    index, records = queue_data(explanation)
+def to_html(
+    explanation: Explanation, inputs: Sequence[tuple[str, object]], warnings: Sequence[str] = (), scores: bool = False
+) -> bytes:
+    """The page as one file. `inputs` gives each input's role, for the checksums. `scores` go into its export."""
+    index, records = queue_data(explanation, scores)
     index["summary"] = summary_data(explanation, inputs)
     # The browser files decisions under this id, so only a report of the same inputs, settings and results shares them.
     review = hashlib.sha256(msgspec.json.encode(index))
@@ -39,8 +27,8 @@ def to_html(explanation: Explanation, inputs: Sequence[tuple[str, object]], warn
     folder = files(__package__)
     head, tail = (folder / "page.html").read_text("utf-8").split("$blocks")
     parts = {
-        "style": (folder / "page.css").read_text("utf-8"),
-        "script": "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
+        "style": style(),
+        "script": script(),
         # Without a "<", no label can end the script element.
         "index": msgspec.json.encode(index).decode().replace("<", "\\u003c"),
     }

@@ -9,12 +9,14 @@ const FILTERS = {
   Queue: isQueued,
   Undecided: (pair) => isQueued(pair) && !decisionOf(pair),
   Proposed: (pair) => pairs.outcome[pair] === "kept",
-  "Near misses": (pair) => isQueued(pair) && !["kept", "conflict"].includes(pairs.outcome[pair]),
+  Subsumptions: (pair) => isQueued(pair) && relationOf(pair),
+  "Near misses": (pair) => isQueued(pair) && !relationOf(pair) && !["kept", "conflict"].includes(pairs.outcome[pair]),
   Conflicts: (pair) => pairs.outcome[pair] === "conflict",
+  Unmapped: (pair) => isLone(pair) && pairs.outcome[pair] !== "only context",
   "Partner taken": (pair) => isQueued(pair) && acceptedRivals(pair).length > 0,
   "Decided here": (pair) => isChanged("decision", pair),
   "Decided earlier": (pair) => given("decision", pair),
-  Accepted: (pair) => decisionOf(pair) === "accept",
+  Accepted: (pair) => !isLone(pair) && decisionOf(pair) === "accept",
   Rejected: (pair) => decisionOf(pair) === "reject",
   Commented: commentOf,
   Everything: () => true,
@@ -36,14 +38,20 @@ async function applyFilters() {
   const turn = ++latestFilter;
   const query = byId("search").value.trim();
   list.ariaBusy = true;
-  const found = query ? await search(filtered(byId("filter").value), query) : filtered(byId("filter").value);
+  const found = query ? await search(filtered("Everything"), query) : filtered(byId("filter").value);
   if (turn !== latestFilter) return;
   list.ariaBusy = false;
   shown = found;
   byId("items").style.height = `${shown.length * ROW_HEIGHT}px`;
   const order = query ? ", exact names first" : shown.every(isQueued) ? ", the most doubtful first" : "";
-  byId("shown").textContent = counted(shown.length, "pair") + (shown.length > 1 ? order : "");
+  byId("shown").textContent = sizeOf(shown) + (shown.length > 1 ? order : "");
   moveTo(query ? 0 : shown.findIndex((pair) => !decisionOf(pair)));
+}
+
+function sizeOf(found) {
+  const lone = found.filter(isLone).length;
+  const parts = [(lone < found.length || !lone) && counted(found.length - lone, "pair"), lone && counted(lone, "unmapped entity", "unmapped entities")];
+  return parts.filter(Boolean).join(" and ");
 }
 
 function listRow(place) {
@@ -55,10 +63,10 @@ function listRow(place) {
       id: `row-${place}`, role: "option", ariaSelected: place === cursor, ariaPosInSet: place + 1, ariaSetSize: shown.length,
       style: `top: ${place * ROW_HEIGHT}px; height: ${ROW_HEIGHT}px`, onclick: () => moveTo(place),
     },
-    name(pairs.source[pair], ""),
+    name(isLone(pair) ? loneEntity(pair) : pairs.source[pair], ""),
     tagOf(pair),
-    name(pairs.target[pair], "soft"),
-    element("span", { className: "soft" }, commentOf(pair) && "✎ ", !given("decision", pair) && confidence(pair)),
+    isLone(pair) ? placeOf(pair) : name(pairs.target[pair], "soft"),
+    element("span", { className: "soft" }, commentOf(pair) && "✎ ", !isLone(pair) && !given("decision", pair) && confidence(pair)),
   );
 }
 
@@ -80,8 +88,13 @@ function drawProgress() {
 function drawActions() {
   const none = current === undefined;
   for (const each of document.querySelectorAll("[data-decision]")) {
-    Object.assign(each, { disabled: none, ariaPressed: !none && decisionOf(current) === each.dataset.decision });
+    const decision = none ? undefined : meaningOf(each.dataset.decision);
+    Object.assign(each, { disabled: !decision, ariaPressed: !none && decisionOf(current) === decision });
   }
+  const relation = !none && relationOf(current);
+  byId("same").hidden = !relation;
+  byId("no-partner").hidden = none || !isLone(current);
+  byId("accept").firstChild.textContent = relation ? `Accept as ${relation} ` : "Accept ";
   byId("take-back").disabled = none || takenBack(current) === decisionOf(current);
   byId("take-back").firstChild.textContent = !none && takenBack(current) ? "Restore " : "Take back ";
   const comment = none ? "" : commentOf(current);
@@ -94,8 +107,8 @@ async function draw() {
   drawList();
   drawProgress();
   drawActions();
-  const empty = index.queued ? "No pair passes this search and filter." : "There is nothing to review.";
-  const parts = pair === undefined ? [element("p", { className: "soft" }, empty)] : await pairDetail(pair);
+  const empty = index.queued || byId("search").value ? "Nothing passes this search or filter." : "There is nothing to review.";
+  const parts = pair === undefined ? [element("p", { className: "soft" }, empty)] : await (isLone(pair) ? loneDetail : pairDetail)(pair);
   if (turn !== latestDetail) return;
   const hadFocus = byId("detail").contains(document.activeElement);
   byId("detail").replaceChildren(...parts);
@@ -135,12 +148,26 @@ function advance() {
 
 const wasSeen = () => list.ariaBusy !== "true" && drawn.pair === current && performance.now() - drawn.since >= SHORTEST_LOOK;
 
+/** The decision that a key or button stands for on the pair in view, if any. Accept and reject answer what is offered. */
+function meaningOf(action) {
+  if (isLone(current)) return action === "none" ? "accept" : undefined;
+  const relation = relationOf(current);
+  const answers = relation ? { accept: relation, reject: `not-${relation}` } : {};
+  return { none: undefined, same: "accept", accept: "accept", reject: "reject", broader: "broader", narrower: "narrower", ...answers }[action];
+}
+
+function act(action) {
+  if (current === undefined) return;
+  if (meaningOf(action)) decide(meaningOf(action));
+  else say(isLone(current) ? "This is one entity. Look at a pair first, or press 0 if it has no partner." : "To say that an entity has no partner, find it under Unmapped.");
+}
+
 /** Decide the pair in view, if the curator can have seen it. `picked` is a runner-up to accept in its place. */
 function decide(decision, { picked, then = advance } = {}) {
   if (current === undefined) return;
   if (!wasSeen()) return refuse("That came too quickly, and decided nothing.");
   const isWithdrawal = choose(current, decision, picked);
-  const told = [picked, current].filter((pair) => pair !== undefined).map((pair) => `${DECISIONS[decisionOf(pair)] ?? "taken back"}: ${pairName(pair)}`);
+  const told = [picked, current].filter((pair) => pair !== undefined).map((pair) => `${decisionName(pair, decisionOf(pair)) ?? "taken back"}: ${pairName(pair)}`);
   say(`${[...(isWithdrawal ? ["the earlier pick is withdrawn"] : []), ...told].join("; ")}.`);
   drawNotices();
   then();
@@ -150,10 +177,15 @@ function takeBack() {
   if (!byId("take-back").disabled) decide(takenBack(current), { then: draw });
 }
 
-const numberedRunnerUp = (number) => (current === undefined ? undefined : runnersUp(current).reverse().flat()[number - 1]);
+function numberedRunnerUp(number) {
+  if (current === undefined) return undefined;
+  return isLone(current) ? leadsOf(current)[number - 1]?.[1] : runnersUp(current).reverse().flat()[number - 1];
+}
 
 function pick(other) {
-  if (other !== undefined) decide("reject", { picked: other });
+  if (other === undefined) return;
+  if (isLone(current)) look(other);
+  else decide("reject", { picked: other });
 }
 
 function comment(text) {

@@ -5,48 +5,76 @@ from typing import Any
 
 import numpy as np
 
+from alignment_format.model import NO_TERM
 from alignment_format.prefixes import Prefixes
 from matcher.curation.explanation import RUNNERS_UP, Explanation
+from matcher.curation.unmapped import unmapped, why_in_words
 from matcher.ontology import Kind, LabelKind
 from matcher.runtime.arrays import Ints, expand
 from synomap.report.packing import BLOCK, packed
-from synomap.report.rows import Rows
+from synomap.report.rows import RELATIONS, Rows
 
 _MOST_NEIGHBOURS = 12
 
 
-def queue_data(explanation: Explanation) -> tuple[dict[str, Any], list[bytes]]:
+def queue_data(explanation: Explanation, scores: bool) -> tuple[dict[str, Any], list[bytes]]:
     """The index, which the page reads at once, and the packed records, which it reads as they are needed."""
-    task, pairs, queue = explanation.task, explanation.pairs, explanation.queue
+    task, pairs, queue, lone = explanation.task, explanation.pairs, explanation.queue, unmapped(explanation)
     decided = np.flatnonzero(explanation.accepted | pairs.among(task.known.refused))
     listed = np.concatenate([queue, decided])
-    others = np.union1d(_runners_up(explanation, listed), _commented(explanation))
+    leads = np.array([place for each in lone for place in (each.candidate, each.parent) if place is not None], np.int64)
+    others = np.concatenate([_runners_up(explanation, listed), _commented(explanation), leads])
     places = np.concatenate([listed, np.setdiff1d(others, listed)])
-    numbers, ends = np.unique([pairs.source[places], pairs.target[places]], return_inverse=True)
-    entities, confidences = numbers.tolist(), explanation.confidence[places].tolist()
+    number: dict[int | None, int] = {place: i for i, place in enumerate(places.tolist())}
 
-    rows = Rows(explanation, places, range(len(queue), len(listed)))
-    prefixes = rows.sheet.prefixes
-    records = packed("rows", range(len(rows)), rows.record, explanation.result.progress)
-    curies = [prefixes.curie(task.iris[entity]) for entity in entities]
+    # An entity that has no partner is listed as a pair with NO_TERM, which comes after the entities of both inputs.
+    entities, alone = range(task.sides[1].stop), np.array([each.entity for each in lone], np.int64)
+    is_source = alone < len(task.source)
+    ends = [
+        [*pairs.source[places].tolist(), *np.where(is_source, alone, len(entities)).tolist()],
+        [*pairs.target[places].tolist(), *np.where(is_source, len(entities), alone).tolist()],
+    ]
+    iris = (*task.iris[: len(entities)], NO_TERM)
+    keys = [(iris[one], iris[other]) for one, other in zip(*ends, strict=True)]
+    rows = Rows(explanation, places, keys, range(len(queue), len(listed)), scores)
+    prefixes, progress = rows.sheet.prefixes, explanation.result.progress
+    records, of_rows = packed("rows", range(len(rows)), rows.record, progress), rows.index()
+    is_placed = (explanation.placed_confidence[places] > 0) & ~explanation.refused[places]
+    is_placed[: len(queue)] &= explanation.subsumed[queue]
+    relations = {
+        i: placing[0] for i in np.flatnonzero(is_placed).tolist() if (placing := explanation.placing(places.item(i)))
+    }
+    confidence = np.where(is_placed, explanation.placed_confidence[places], explanation.confidence[places])
     index = {
-        **rows.index(),
+        **of_rows,
         "block": BLOCK,
         "queued": len(queue),
         "listed": len(listed),
+        "lone": len(places),
         "runnersUp": RUNNERS_UP,
         "digits": explanation.digits,
         "pairs": {
-            "source": ends.reshape(2, -1)[0].tolist(),
-            "target": ends.reshape(2, -1)[1].tolist(),
-            "confidence": [float(explanation.rounded(each)) for each in confidences],
-            "outcome": [explanation.outcome(place) for place in places.tolist()],
+            "source": ends[0],
+            "target": ends[1],
+            "confidence": confidence.round(explanation.digits).tolist(),
+            "outcome": [*map(explanation.outcome, places.tolist()), *(each.why for each in lone)],
+            "relation": {i: RELATIONS[relation] for i, relation in relations.items()},
         },
-        "names": [explanation.label(entity) for entity in entities],
-        "namesakes": [i for i, entity in enumerate(entities) if explanation.has_namesake(entity)],
-        "curies": curies,
+        "unmapped": {
+            "candidate": [number.get(each.candidate) for each in lone],
+            "parent": [number.get(each.parent) for each in lone],
+        },
+        "names": [*map(explanation.label, entities), ""],
+        "namesakes": list(filter(explanation.has_namesake, entities)),
+        "curies": list(map(prefixes.curie, iris)),
+        "namespaces": sorted(prefixes.used.items()),
     }
-    return index, records + packed("entities", entities, _describer(explanation, prefixes), explanation.result.progress)
+    describe, by_entity = _describer(explanation, prefixes), {each.entity: each for each in lone}
+
+    def record(entity: int) -> dict[str, Any]:
+        return describe(entity) | ({"why": why_in_words(explanation, by_entity[entity])} if entity in by_entity else {})
+
+    return index, records + packed("entities", entities, record, progress)
 
 
 def _commented(explanation: Explanation) -> Ints:
@@ -61,7 +89,7 @@ def _runners_up(explanation: Explanation, listed: Ints) -> Ints:
     """The best few pairs of each entity that a listed pair has."""
     found = []
     for entities in (explanation.pairs.source, explanation.pairs.target):
-        places = np.flatnonzero(np.isin(entities, entities[listed]) & explanation.is_open)
+        places = np.flatnonzero(np.isin(entities, entities[listed]) & explanation.is_open & ~explanation.is_only_placed)
         places = places[np.lexsort((-explanation.confidence[places], entities[places]))]
         found.append(places[expand(np.unique(entities[places], return_counts=True)[1])[1] <= RUNNERS_UP])
     return np.concatenate(found)

@@ -35,11 +35,11 @@ function offerButtons(offer) {
 }
 
 function changesTable(entries, lastCell) {
-  const wording = (field, value) => (field === "comment" ? (value ? `“${value}”` : "no comment") : (DECISIONS[value] ?? "taken back"));
+  const wording = (field, pair, value) => (field === "comment" ? (value ? `“${value}”` : "no comment") : (decisionName(pair, value) ?? "taken back"));
   const rows = entries.slice(0, MOST_LISTED).map(([field, pair, { value, ends }]) => element("tr", {},
     (isShown(pair) ? endsOf(pair) : ends).map(([curie, name]) => element("td", {}, isolated(name), name && " ", element("code", { className: "soft" }, curie))),
-    element("td", {}, sentence(wording(field, value))),
-    element("td", { className: "soft" }, lastCell(field, pair, valueOf(field, pair) && sentence(`here: ${wording(field, valueOf(field, pair))}`))),
+    element("td", {}, sentence(wording(field, pair, value))),
+    element("td", { className: "soft" }, lastCell(field, pair, valueOf(field, pair) && sentence(`here: ${wording(field, pair, valueOf(field, pair))}`))),
   ));
   const rest = entries.length - rows.length;
   return [element("table", {}, rows), rest > 0 && element("p", { className: "soft" }, `And ${count(rest)} more.`)];

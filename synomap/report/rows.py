@@ -1,16 +1,18 @@
 """The SSSOM rows that the page exports, and what a curator's change does to their cells."""
 
 from collections import defaultdict
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeGuard
 
 from alignment_format.model import EQUIVALENT, Correspondence
 from alignment_format.prefixes import USUAL
-from alignment_format.slots import CHECKSUM
-from alignment_format.sssom import Sheet, decision_cells
+from alignment_format.slots import CHECKSUM, REASON
+from alignment_format.sssom import Sheet, decision_cells, scores_text
 from alignment_format.tables import FORMULA, safe_cell
 from matcher.curation.alignment import with_header
 from matcher.curation.explanation import Explanation
 from matcher.curation.export import review_rows
+from matcher.curation.gist import gist
 from matcher.known.rows import is_rejection, settles
 from matcher.runtime.arrays import Ints
 
@@ -19,8 +21,10 @@ _DECISIONS = {
     "reject": decision_cells(EQUIVALENT, negated=True),
     "broader": decision_cells("<"),
     "narrower": decision_cells(">"),
+    "not-broader": decision_cells("<", negated=True),
+    "not-narrower": decision_cells(">", negated=True),
 }
-_RELATIONS = {EQUIVALENT: "accept", "<": "broader", ">": "narrower"}
+RELATIONS = {EQUIVALENT: "accept", "<": "broader", ">": "narrower"}
 _NO_CLAIM = {"prefix": "align", "namespace": USUAL["align"], "local": "%3F"}
 """The predicate of a row that claims nothing: the relation "?"."""
 _CLAIM = {
@@ -29,7 +33,7 @@ _CLAIM = {
     *("author_id", "author_label", "reviewer_id", "reviewer_label", "creator_id", "creator_label"),
     *("mapping_date", "publication_date", "review_date", "mapping_provider", "mapping_source", "derived_from"),
     *("mapping_justification", "match_type", "curation_rule", "curation_rule_text"),
-    *("mapping_tool", "mapping_tool_id", "mapping_tool_version", CHECKSUM),
+    *("mapping_tool", "mapping_tool_id", "mapping_tool_version", CHECKSUM, REASON),
     *("subject_match_field", "object_match_field", "subject_preprocessing", "object_preprocessing", "match_string"),
     *("similarity_score", "similarity_measure", "semantic_similarity_score", "semantic_similarity_measure"),
 }
@@ -45,17 +49,17 @@ Pair = int | str
 class Rows:
     """Every row of the export, and one for each of the `places` that has none yet.
 
-    The pairs at the `decided` numbers among the places are those that the input alignment settles.
+    `keys` has the two IRIs of each pair of the page: those of the places, and then those with `NO_TERM`. The pairs at
+    the `decided` numbers are those that the input alignment settles.
     """
 
-    def __init__(self, explanation: Explanation, places: Ints, decided: range) -> None:
-        task, pairs = explanation.task, explanation.pairs
+    def __init__(
+        self, explanation: Explanation, places: Ints, keys: Sequence[tuple[str, str]], decided: range, scores: bool
+    ) -> None:
         self._explanation, self._places, self._decided = explanation, places.tolist(), decided
         self._rows = review_rows(explanation, places)
-        self.sheet = Sheet(with_header(task, ()), (row.correspondence for row in self._rows))
-        iris = task.iris
-        ends = zip(pairs.source[places].tolist(), pairs.target[places].tolist(), strict=True)
-        number = {(iris[source], iris[target]): i for i, (source, target) in enumerate(ends)}
+        self.sheet = Sheet(with_header(explanation.task, ()), (row.correspondence for row in self._rows), scores)
+        number = {key: i for i, key in enumerate(keys)}
         self._pairs: list[Pair] = []
         self._backwards: set[int] = set()
         """Decisions that name the target first, because their predicate has no known inverse."""
@@ -86,9 +90,23 @@ class Rows:
             "exported": is_exported,
             "rank": self._of_pair[pair].index(i),
             **({"backwards": True} if i in self._backwards else {}),
-            **({"denies": _RELATIONS.get(c.relation, "other")} if c.negated and not is_rejection(c) else {}),
-            "reason": self._explanation.reason(self._places[pair]) if isinstance(pair, int) else "",
+            **({"denies": RELATIONS.get(c.relation, "other")} if c.negated and not is_rejection(c) else {}),
+            **(self._evidence(c, self._places[pair]) if self._is_a_place(pair) else {}),
+        }
+
+    def _is_a_place(self, pair: Pair) -> TypeGuard[int]:
+        return isinstance(pair, int) and pair < len(self._places)
+
+    def _evidence(self, c: Correspondence, place: int) -> dict[str, Any]:
+        explanation, (_, placing) = self._explanation, self._explanation.placing(place) or ("", "")
+        is_only_placed = explanation.is_only_placed[place]
+        return {
+            "reason": placing
+            if is_only_placed
+            else f"{placing} As an equivalence: " * bool(placing) + explanation.reason(place),
+            "gist": "" if is_only_placed else gist(c.scores, c.matched),
             "matched": c.matched,
+            "scores": scores_text(c),
         }
 
     def index(self) -> dict[str, Any]:
@@ -96,7 +114,7 @@ class Rows:
         decisions, comments = {}, {}
         for pair, numbers in self._of_pair.items():
             own = [self._rows[i].correspondence for i in numbers]
-            if pair in self._decided if isinstance(pair, int) else _decides(own[0]):
+            if pair in self._decided if self._is_a_place(pair) else _decides(own[0]):
                 decisions[pair] = _decision(own[0])
             if texts := [row.columns["comment"] for row in own if row.columns.get("comment")]:
                 comments[pair] = "\n".join(dict.fromkeys(texts))
@@ -124,4 +142,4 @@ def _decides(row: Correspondence) -> bool:
 def _decision(row: Correspondence) -> str:
     if is_rejection(row):
         return "reject"
-    return _RELATIONS.get(row.relation, "other") if _decides(row) else "other"
+    return RELATIONS.get(row.relation, "other") if _decides(row) else "other"

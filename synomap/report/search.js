@@ -14,7 +14,7 @@ const phrase = (text) => plain(text).replace(/[\s_]+/g, " ").trim();
 /** For each entity: its labels, each between line breaks, and its identifier in parts. */
 const searchable = once(() => {
   const starts = new Map([...namespaces].map(([prefix, namespace]) => [prefix, [plain(`${prefix}:`), plain(namespace)]]));
-  return mapRecords("entities", index.names.length, ({ labels }, entity) => ({
+  return mapRecords("entities", NO_TERM, ({ labels }, entity) => ({
     labels: `\n${labels.map(([text]) => phrase(text)).join("\n")}\n`,
     starts: starts.get(prefixOf(index.curies[entity])),
     local: plain(localOf(index.curies[entity])),
@@ -43,7 +43,7 @@ async function search(candidates, query) {
     return labels.includes(`\n${whole}\n`) ? Number(phrase(index.names[entity]) !== whole) : 2;
   };
   const ranked = candidates.filter((pair) => tests.every((test) => test(pair))).map((pair) => {
-    const ranks = entitiesOf(pair).map(rankOf);
+    const ranks = entitiesOf(pair).filter((entity) => entity !== NO_TERM).map(rankOf);
     return [pair, 3 * Math.min(...ranks) + Math.max(...ranks)];
   });
   return ranked.sort(([, a], [, b]) => a - b).map(([pair]) => pair);

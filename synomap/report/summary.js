@@ -11,8 +11,10 @@ function showSummary() {
   const nearMisses = filtered("Near misses").length;
   const counts = [
     ["proposed", filtered("Proposed").length, true],
+    ["broader or narrower", filtered("Subsumptions").length],
     [nearMisses === 1 ? "near miss" : "near misses", nearMisses, true],
     ["repaired", filtered("Conflicts").length, true],
+    ["unmapped", filtered("Unmapped").length],
     ["decided earlier", filtered("Decided earlier").length],
     ["vanished", summary.vanished.length],
   ];
@@ -57,7 +59,10 @@ const runDetails = once(() => {
     element("table", {}, rows.map((cells) => element("tr", {}, cells.map((cell) => element("td", {}, typeof cell === "string" ? sentence(cell) : cell))))),
   ];
   const code = (text) => element("code", {}, text);
-  const entity = (iri, name) => [isolated(name), name && element("br"), code(iri)];
+  const entity = (iri, name, successors) => [
+    isolated(name), name && element("br"), code(iri),
+    successors && element("p", {}, successors.length ? "Obsolete, replaced by " : "Obsolete", code(successors.join(" "))),
+  ];
   const { repaired, vanished, inputs, threshold, version } = summary;
   const settings = { ...summary.settings, threshold: summary.settings.threshold ?? `${threshold}, chosen by the run` };
   return element("div", {},
@@ -65,7 +70,8 @@ const runDetails = once(() => {
     vanished.length > 0 && section(
       "Decisions about entities that have vanished",
       "They are not in the alignment. The export keeps them.",
-      vanished.map(([source, target, sourceName, targetName, comment]) => [entity(source, sourceName), entity(target, targetName), isolated(comment)]),
+      vanished.map(([source, target, sourceName, targetName, comment, successors]) =>
+        [entity(source, sourceName, successors[0]), entity(target, targetName, successors[1]), isolated(comment)]),
     ),
     section("Inputs and their SHA-256", "", inputs.map(({ role, name, sha256 }) => [role, name, code(sha256)])),
     section(`Settings of synomap ${version}`, "", [...flatSettings(settings)].map(([key, value]) => [element("code", { style: "white-space: nowrap" }, key), value])),

@@ -12,24 +12,19 @@ import numpy as np
 from alignment_format.files import local_path
 from alignment_format.model import TOOL
 from matcher.curation.explanation import Explanation
+from matcher.curation.summary import coverage
 
 _BINS = 20
 
 
 def summary_data(explanation: Explanation, inputs: Sequence[tuple[str, object]]) -> dict[str, Any]:
-    task, pairs, queue = explanation.task, explanation.pairs, explanation.queue
-    mapped, missed = explanation.accepted | explanation.proposed, queue[~explanation.proposed[queue]]
+    task, queue = explanation.task, explanation.queue
+    missed = queue[~explanation.proposed[queue] & ~explanation.subsumed[queue]]
+    obsolete = {**task.source.obsolete, **task.target.obsolete}
     files = [_describe(role, given) for role, given in inputs]
     sides = [
-        {
-            "name": file["name"] if file["sha256"] else ontology.iri or file["role"],
-            "iri": ontology.iri,
-            "size": int(task.matchable[side].sum()),
-            "mapped": int(task.matchable[np.unique(entities[mapped])].sum()),
-        }
-        for file, ontology, side, entities in zip(
-            files, (task.source, task.target), task.sides, (pairs.source, pairs.target), strict=False
-        )
+        {"name": file["name"] if file["sha256"] else ontology.iri or file["role"], "iri": ontology.iri, **own._asdict()}
+        for file, ontology, own in zip(files, task.ontologies, coverage(explanation.result), strict=False)
     ]
     return {
         "version": metadata.version(TOOL),
@@ -42,7 +37,10 @@ def summary_data(explanation: Explanation, inputs: Sequence[tuple[str, object]])
         "repaired": [
             (explanation.pair_name(place), explanation.reason(place)) for place in sorted(explanation.conflicts)
         ],
-        "vanished": [(*row.cell[:2], *row.names, row.columns.get("comment", "")) for row in task.known.vanished],
+        "vanished": [
+            (*row.cell[:2], *row.names, row.columns.get("comment", ""), [obsolete.get(iri) for iri in row.cell[:2]])
+            for row in task.known.vanished
+        ],
         "inputs": files,
         "settings": msgspec.to_builtins(task.settings),
     }

@@ -1,6 +1,9 @@
 // Elements and wording.
 
-const DECISIONS = { accept: "accepted", reject: "rejected", broader: "broader", narrower: "narrower", other: "other relation" };
+const DECISIONS = {
+  accept: "accepted", reject: "rejected", broader: "broader", narrower: "narrower",
+  "not-broader": "not broader", "not-narrower": "not narrower", other: "other relation",
+};
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/gu;
 
 /** Strings become text nodes, so markup in a label stays text. */
@@ -26,7 +29,8 @@ const timeOf = (stamp) => new Date(stamp).toLocaleString("en-GB", { dateStyle: "
 const namesakes = new Set(index.namesakes);
 const entityName = (entity) => index.names[entity] || index.curies[entity];
 const quotedName = (entity) => `“${entityName(entity)}”${namesakes.has(entity) ? ` (${index.curies[entity]})` : ""}`;
-const pairName = (pair) => entitiesOf(pair).map(quotedName).join(" and ");
+const pairName = (pair) => entitiesOf(pair).filter((entity) => entity !== NO_TERM).map(quotedName).join(" and ");
+const decisionName = (pair, decision) => (isLone(pair) && decision === "accept" ? "no partner" : DECISIONS[decision]);
 
 /** Put a sentence in the status line. Its end may be cut off, so what matters goes first. */
 function say(text) {

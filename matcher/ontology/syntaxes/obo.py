@@ -99,7 +99,10 @@ class _Reader:
         name = next(iter(header.values("ontology")), "")
         self.unprefixed = f"{name}#" if ":" in name else f"{OBO}{name}#" if name else f"{base}#"
         own = name if ":" in name else f"{OBO}{name.removesuffix('.owl')}.owl"
-        add_header(index, [own] if name else [], [resolve(each, base) for each in header.values("import")])
+        # OBO's mapping to OWL gives a release this IRI.
+        releases = [x if "://" in x else f"{OBO}{name}/{x}/{name}.owl" for x in header.values("data-version")]
+        versions = [x for x in releases[:1] if " " not in x and x.count(":") == 1]
+        add_header(index, [own, *versions] if name else [], [resolve(each, base) for each in header.values("import")])
 
     def iri(self, identifier: str) -> str:
         if identifier not in self.iris:

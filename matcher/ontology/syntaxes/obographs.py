@@ -37,6 +37,7 @@ class _Meta(_Record, frozen=True):
     xrefs: tuple[_Value, ...] = ()
     basic_property_values: tuple[_Value, ...] = ()
     deprecated: bool | None = None
+    version: str | None = None
 
 
 class _Node(_Record, frozen=True):
@@ -76,6 +77,7 @@ class _DomainAndRange(_Record, frozen=True):
 
 class _Graph(_Record, frozen=True):
     id: str | None = None
+    meta: _Meta | None = None
     nodes: tuple[_Node, ...] = ()
     edges: tuple[_Edge, ...] = ()
     logical_definition_axioms: tuple[_Definition, ...] = ()
@@ -98,7 +100,9 @@ def read_obographs(document: Document, base: str, index: Index) -> None:
         place = re.search(r"byte (\d+)", str(error))
         line = text.encode()[: int(place[1]) if place else None].count(b"\n") + 1
         raise SyntaxError(f"{error}, at line {line}") from error
-    add_header(index, [graph.id for graph in graphs[:1] if graph.id], ())
+    names = [graph.id for graph in graphs[:1] if graph.id]
+    version = (names and graphs[0].meta and graphs[0].meta.version) or ""
+    add_header(index, [*names, *[version] * ("://" in version)], ())
     for graph in graphs:
         for node in document.watched(graph.nodes):
             _add_node(index, node)

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks.report import large_run
 from matcher.curation.explanation import Explanation
-from synomap.report import to_html
+from synomap.report.page import to_html
 from tests.matcher.kinds import both, role
 from tests.support import CLINIC, REGISTRY, ontology
 from tests.synomap.report.pages import ARABIC, READING_ORDER, arabic, find, press, ribs, search
