@@ -130,7 +130,7 @@ def rows_as_sssom_validates_them(path):
 
 def model(ontology):
     """All of an ontology that its syntax must not change, in a form that can be compared."""
-    fields = {name: value for name, value in vars(ontology).items() if name not in ("prefixes", "axioms")}
+    fields = {name: value for name, value in vars(ontology).items() if name not in ("prefixes", "axioms", "version")}
     return {name: value.tolist() if hasattr(value, "tolist") else value for name, value in fields.items()}
 
 

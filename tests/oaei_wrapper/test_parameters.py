@@ -36,7 +36,7 @@ def read(tmp_path_factory):
 )
 def test_json_and_yaml_mean_the_same_whatever_else_they_hold(read, preset, threshold, classes, others, dump):
     document = {"preset": preset, "threshold": threshold, f"{OAEI}matchingClasses": classes, **others}
-    assert read(dump(document)) == Parameters(preset, threshold, classes)
+    assert read(dump(document)) == Parameters(preset, threshold, classes=classes)
 
 
 @given(st.binary(min_size=1) | st.text("{}[]:,-?&*!|>'\"\\%# \n\tUa0", min_size=1))

@@ -14,13 +14,12 @@ from matcher.curation.explanation import Explanation, Outcome
 from matcher.pairs import Conflict
 from matcher.pipeline import STAGES, plan, run_stages
 from synomap import api
-from synomap.account import account
 from tests.support import CLINIC, REGISTRY, names, ontology, row, rows_as_sssom_validates_them, table_rows
 from tests.support import synomap as command
 
 
 def explain(pair, *entities, **options):
-    return "\n".join(account(api.prepare(*pair, **{"preset": "fast", **options}), *(*entities, None)[:2]))
+    return api.explain(*pair, *entities, **{"preset": "fast", **options})
 
 
 def queued(pair, **options):

@@ -47,7 +47,7 @@ def test_stdout_holds_only_the_alignment_and_equals_the_file(tmp_path, tiny_bert
         ([CLINIC, REGISTRY, "--report", "out.rdf"], "is also another output"),
         ([CLINIC, "cut.owl", "--export", "cut.owl"], "is also an input"),
         ([CLINIC, REGISTRY, "--report", "nowhere/out.html"], "Cannot write nowhere/out.html"),
-        ([CLINIC, REGISTRY, "-o", "out.csv"], "ends in .rdf, .sssom.tsv or .tsv"),
+        ([CLINIC, REGISTRY, "-o", "out.csv"], "ends in .rdf, .sssom.tsv, .tsv"),
         ([CLINIC, REGISTRY, "--config", "prefixed.toml"], "labels.exact[0]"),
     ],
 )

@@ -72,7 +72,7 @@ def search(page, words):
 def find(page, words):
     """Bring the one pair that has these words into view."""
     search(page, words)
-    assert page.inner_text("#shown") == "1 pair"
+    assert page.inner_text("#shown").startswith("1 pair")
     for word in words.split():
         assert word.lower() in page.inner_text("#detail").lower()
 

@@ -145,9 +145,9 @@ def test_a_runner_up_can_be_looked_at_and_left_by_mouse(review, bones):
     expect(page.locator("#detail h2")).to_have_text(["left femur", "femur"])
     click(page, "Back to the pair in the list Esc")
     expect(page.locator("#detail h2")).to_have_text(["left femur", "left femur"])
-    for name, visible in (("Show all M", 1), ("Show less M", 0)):
+    for name, visible in (("Show the scores and all the rest M", 1), ("Show less M", 0)):
         click(page, name)
-        assert page.locator(".scores .extra").first.is_visible() == visible
+        assert page.locator(".scores").first.is_visible() == visible
 
 
 def test_a_comment_alone_claims_nothing_and_comes_back(review, bones, out):

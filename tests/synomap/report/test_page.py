@@ -9,7 +9,7 @@ import synomap
 from alignment_format import Alignment, read_alignment
 from benchmarks.report import large_run
 from matcher.curation.explanation import Explanation
-from synomap.report import to_html
+from synomap.report.page import to_html
 from tests.support import CLINIC, REGISTRY, names, ontology, row, rows_as_sssom_validates_them, table_rows
 from tests.support import synomap as command
 from tests.synomap.report.pages import click, exported, find, press, warns_on_leaving
@@ -94,12 +94,14 @@ def test_a_pair_shows_both_sides_with_the_differing_words_marked(review):
     expect(page.locator("h2 mark")).to_have_text(["heart", "Cardiac"])
     for title, text in (("Parents", "Cardiac disorder"), ("Synonyms", "insufficiency"), ("Matched on", "failure")):
         expect(page.locator("tr", has=page.get_by_role("rowheader", name=title))).to_contain_text(text)
+    expect(page.locator(".gist")).to_contain_text("The labels differ by")
     expect(page.locator(".scores")).to_contain_text("Similarity")
+    expect(page.locator(".scores")).to_be_hidden()
 
 
 def test_the_summary_has_repairs_vanished_decisions_checksums_and_settings(review, bones, conflicting):
     page = review(*bones, input_alignment=Alignment([row("gone", "talus")]), **conflicting)
-    expect(page.locator("#counts")).to_contain_text("repaired1vanished1")
+    expect(page.locator("#counts")).to_contain_text("repaired1unmapped3vanished1")
     expect(page.locator("#coverage")).to_contain_text("3 of 4 mapped (75%)")
     expect(page.locator("#warnings")).to_contain_text("Left out 1 of the input alignment's 1 rows")
     press(page, "s a")
@@ -115,7 +117,7 @@ def test_namesakes_are_told_apart(review, tmp_path):
     pair = ontology(tmp_path / "a.ttl", {"x": "cell"}), ontology(tmp_path / "b.ttl", {"p": "cell", "q": "cell"})
     page = review(*pair, input_alignment=Alignment([row("x", "p")]), threshold=1)
     page.select_option("#filter", "Everything")
-    find(page, "b:q")
+    find(page, "a:x b:q")
     expect(page.locator(".runners")).to_contain_text("cell b:p")
     expect(page.locator(".verdict")).to_contain_text("“cell” = “cell” (p)")
 
