@@ -4,12 +4,14 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, cast
 
 from alignment_format.files import InputError, Location, check_writable, local_path, open_input, write_whole
 from alignment_format.model import Alignment, Correspondence
 from alignment_format.rdfxml import from_rdfxml, to_rdfxml
+from alignment_format.workbooks import is_workbook
 
 AlignmentSource = Location | Alignment | Iterable[Correspondence]
 
@@ -48,6 +50,7 @@ ALIGNMENT = Format(
 EXPORT = Format("the export", (".tsv", ".sssom"), ".sssom.tsv")
 PAGE = Format("the report", (".html", ".htm"), ".html")
 RELATION_MODEL = Format("a relation model", (".npz",), ".npz")
+ANSWERS = Format("the answers", (".tsv", ".csv", ".xlsx", ".sssom"), ".tsv, .csv, .xlsx or .sssom.tsv")
 TABLE = Format("a table", (".tsv",), ".tsv")
 
 
@@ -68,7 +71,11 @@ def held_alignment(path: Path) -> Alignment:
     if not path.is_file() or not path.stat().st_size:
         return Alignment()
     with open_input(path) as stream:
-        start = stream.read(_ENOUGH_TO_TELL).replace(b"\0", b"").lower()
+        start = stream.read(_ENOUGH_TO_TELL)
+    if is_workbook(start):
+        with suppress(InputError):
+            return read_alignment(path)
+    start = start.replace(b"\0", b"").lower()
     is_xml = start.lstrip(_BEFORE_XML).startswith(b"<")
     if not (_XML_SIGN if is_xml else _TABLE_SIGN).search(start) or b"tgtcandidates" in start:
         return Alignment()

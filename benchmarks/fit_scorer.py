@@ -25,11 +25,12 @@ from benchmarks.quality import without
 from matcher.decision.network import MISSING, WEIGHTS, Network, shipped
 from matcher.decision.rivalry import RIVALRY, rivalry
 from matcher.decision.rulings import by_names
-from matcher.decision.scorer import REVISING_SCORES, own_log_odds, revised, with_circumstances
+from matcher.decision.scorer import REVISING_SCORES, judged_scores, own_log_odds, revised, with_circumstances
 from matcher.learning.training import train
 from matcher.ontology import Kind, Ontology, read_ontology
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.pipeline import plan, run_stages
+from matcher.relations.model import load_relation_model
 from matcher.run.stage import stage
 from matcher.run.state import Run
 from matcher.runtime.arrays import Floats, Ints, Mask, incidence, logit
@@ -58,6 +59,10 @@ REVISIONS = {
         "sure_overlap": 1,
     },
     "signature": {"own": 1, "signature": 1, "shared_labels": 1},
+}
+JUDGED = {
+    **dict.fromkeys(("own", "bert", "embedding_lead", "embedding_lag"), 1),
+    **dict.fromkeys(("embedding", "embedded", "best_rival", "similarity", "shared_words", "unvouched_difference"), 0),
 }
 _FOREIGN_RIVALRY = ("own", "behind", "taken", "both_taken", "behind_a_namesake", "least_lead", "most_lead")
 # How many tasks of each size are dealt from each terminology.
@@ -132,8 +137,13 @@ def held_out(terminology: Ontology) -> set[str]:
     return {terminology.entities[each] for i, each in enumerate(order) if i * _BLOCKS // len(order) % 3 == 1}
 
 
-def dealt_tasks(terminologies: Sequence[Path], wordnet_folder: Path, model: Path) -> Iterator[Dealt]:
-    """Deal the tasks. The relation model for them is written to `model`, unless it is there."""
+def held_out_terminologies(
+    terminologies: Sequence[Path], wordnet_folder: Path, model: Path
+) -> tuple[list[Ontology], Settings]:
+    """A third of each source, and settings whose relation model has not seen those.
+
+    That model is written to `model`, unless it is there.
+    """
     wordnet = read_wordnet(wordnet_folder)
     sources = [*map(read_ontology, terminologies), wordnet.nouns]
     held = list(map(held_out, sources))
@@ -143,10 +153,15 @@ def dealt_tasks(terminologies: Sequence[Path], wordnet_folder: Path, model: Path
     )
     if not model.exists():
         model.write_bytes(train(rest, wordnet._replace(nouns=nouns)).to_bytes())
-    settings, rng = FAST.changed({"scorer": {"relation_model": str(model)}}), np.random.default_rng(0)
-    dictionary = Run(Task(nouns, nouns, settings)).relations.dictionary
-    for each, own in zip(sources, held, strict=True):
-        dealer = Dealer(terminology := without(each, {*each.entities} - own), dictionary)
+    thirds = [without(each, {*each.entities} - own) for each, own in zip(sources, held, strict=True)]
+    return thirds, FAST.changed({"scorer": {"relation_model": str(model)}})
+
+
+def dealt_tasks(terminologies: Sequence[Path], wordnet_folder: Path, model: Path) -> Iterator[Dealt]:
+    """Deal tasks of all sizes from the `held_out_terminologies`."""
+    (thirds, settings), rng = held_out_terminologies(terminologies, wordnet_folder, model), np.random.default_rng(0)
+    for terminology in thirds:
+        dealer = Dealer(terminology, load_relation_model(str(model)).dictionary)
         for size in (size for size, count in _TASKS_BY_SIZE.items() for _ in range(count)):
             source, target, reference, origins = dealer.deal(size, rng)
             if len(source) and len(target):
@@ -206,14 +221,18 @@ def fit_foreign(examples: Sequence[Example], networks: Mapping[str, Network]) ->
     return found | {"foreign_rivalry": network}
 
 
-def fit_judge(dealt: Sequence[Dealt]) -> Network:
-    """The network `bert`. The judge is slow, so it is asked about a few pairs of only some of the tasks."""
-    changes = {"stages": DEFAULT.stages, "bert": msgspec.to_builtins(DEFAULT.bert), "judge": {"max_pairs": 200}}
-    examples = [
-        example(replace(x, settings=x.settings.changed(changes)), truth, until=-1) for x, truth, *_ in dealt[::3]
-    ]
-    scores = {"own": 1, "bert": 1}
-    return fitted(having(examples, "bert"), lambda x: {**x.pairs.scores, "own": logit(x.pairs[CONFIDENCE])}, scores, 0)
+def judged_examples(dealt: Sequence[Dealt]) -> list[Example]:
+    """The pretrained models are slow, so they are asked about only some of the tasks."""
+    changes = {"stages": DEFAULT.stages, "bert": msgspec.to_builtins(DEFAULT.bert)}
+    tasks = ((replace(x.task, settings=x.task.settings.changed(changes)), x.reference) for x in dealt[::3])
+    return [example(*each, until=-1) for each in tasks]
+
+
+def fit_judge(examples: Sequence[Example]) -> Network:
+    """The network `bert`."""
+    return fitted(
+        having(examples, "embedding"), lambda x: judged_scores(x.pairs, logit(x.pairs[CONFIDENCE])), JUDGED, 0
+    )
 
 
 def write(networks: Mapping[str, Network], path: Path = WEIGHTS) -> None:
@@ -237,7 +256,7 @@ def main(terminologies: tuple[Path, ...], wordnet: Path, tasks: tuple[Path, ...]
         dealt = list(dealt_tasks(terminologies, wordnet, Path(scratch, "relations.npz")))
         write(networks := fit_fast([*(example(*each[:2]) for each in dealt), *real_examples(tasks, FAST)]))
         write(networks := fit_foreign(list(real_examples(foreign, DEFAULT)), networks))
-        write(networks | {"bert": fit_judge(dealt)})
+        write(networks | {"bert": fit_judge(judged_examples(dealt))})
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import cache
 from itertools import takewhile
 from typing import TYPE_CHECKING, get_args
 
@@ -24,15 +25,19 @@ from matcher.features.bert_judge import bert_judge
 from matcher.features.bert_labels import bert_labels
 from matcher.features.labels import label_evidence
 from matcher.features.structure import structure
+from matcher.individuals.stage import individuals
 from matcher.ontology.languages import Languages
-from matcher.ontology.model import kinds_that_meet
+from matcher.ontology.model import Kind, kinds_that_meet
+from matcher.oracle.topics import oracle as ask_the_oracle
 from matcher.pairs import CONFIDENCE, Conflict, Pairs
 from matcher.placing.clues import Hierarchies
 from matcher.placing.selection import broader_classes
 from matcher.placing.weighing import broader_scores
 from matcher.repair.stage import repair
 from matcher.run.closest import Closest, closest_labels
+from matcher.run.consultation import Consultation
 from matcher.run.orientation import Orientation
+from matcher.run.questions import Oracle
 from matcher.run.result import Result
 from matcher.run.resuming import Finished
 from matcher.run.stage import Role, Stage, check_order
@@ -93,9 +98,11 @@ def run_stages(
     progress: Progress = silent,
     work: Work | None = None,
     keeps_model: bool = False,
+    oracle: Oracle | None = None,
 ) -> Result:
     """Run the stages, by default those of the task's settings, on no pairs or on those of `start`."""
     stages = plan(task.settings) if stages is None else stages
+    stages = _with_added_stages(task, stages, oracle) if start is None else stages
     check_order(stages, () if start is None else start.scores)
     if keeps_model and not any(each.may_tune for each in stages):
         raise InputError("This preset tunes no model, so there is none to save. Use --preset default or paper.")
@@ -105,7 +112,8 @@ def run_stages(
     models = {model for each in stages for model in each.models}
     orientation = Orientation(task, may_swap=Model.ENCODER in models)
     evidence = {name: weighing for each in stages for name, weighing in each.evidence.items()}
-    run = Run(orientation.task, progress, work, keeps_model, evidence)
+    consultation = Consultation(oracle, task) if oracle else None
+    run = Run(orientation.task, progress, work, keeps_model, evidence, models, consultation)
     berts = _load_berts(run, models)
     if start is None:
         _announce(task, run, models)
@@ -116,21 +124,27 @@ def run_stages(
     finished = Finished(work, run, resumable, berts) if work and resumable else None
     history, conflicts = _loop(run, stages, orientation.inward(Pairs() if start is None else start), finished)
 
+    run = run.with_answers()
+
     def closest(pairs: Pairs) -> Closest:
-        found = closest_labels(run, orientation.inward_unsorted(pairs), by_encoder=Model.ENCODER in models)
+        found = closest_labels(run, orientation.inward_unsorted(pairs))
         return found._replace(rows=found.rows[:, ::-1]) if orientation.is_swapped else found
 
+    @cache
+    def broader() -> Pairs:
+        return broader_classes(run, _mappings(run.task, kept)).renumbered(orientation.outward_entities).sorted()
+
     def place(pairs: Pairs | None) -> Pairs:
-        mappings = _mappings(run.task, kept)
         if pairs is None:
-            found = broader_classes(run, mappings)
-            return found.renumbered(orientation.outward_entities).sorted()
+            return broader()
         inward = pairs.renumbered(orientation.inward_entities)
-        return pairs.scored(**broader_scores(Hierarchies(run, mappings), inward).scores)
+        return pairs.scored(**broader_scores(Hierarchies(run, _mappings(run.task, kept)), inward).scores)
 
     kept, weighed = _without_context(run.task, history[-1][1]), history[0][1]
+    if consultation and task.settings.subsumptions:
+        broader()  # It asks too, and the result must have all the answers.
     return Result(
-        task,
+        task.deciding(consultation.decisions) if consultation else task,
         orientation.outward(kept),
         conflicts,
         lambda: [(name, orientation.outward(pairs)) for name, pairs in history],
@@ -139,7 +153,18 @@ def run_stages(
         chosen_threshold(task.settings, weighed[CONFIDENCE][run.task.is_matchable(weighed)]),
         run.bert if keeps_model and berts else None,
         progress,
+        consultation,
     )
+
+
+def _with_added_stages(task: Task, stages: Sequence[Stage], oracle: Oracle | None) -> list[Stage]:
+    """The stages, with those for the individuals and the oracle before the first that drops pairs."""
+    if oracle and scorer not in stages:
+        raise InputError("This preset's confidences do not tell what to ask an oracle. Use --preset default or fast.")
+    has_individuals = all((each.matchable & (each.kinds == Kind.INDIVIDUAL)).any() for each in task.ontologies[:2])
+    added = [individuals] * (has_individuals and scorer in stages) + [ask_the_oracle] * bool(oracle)
+    first = next((i for i, each in enumerate(stages) if each.role.drops_pairs), len(stages))
+    return [*stages[:first], *added, *stages[first:]]
 
 
 def _loop(
@@ -158,6 +183,7 @@ def _loop(
             before, pairs = pairs, stage.apply(run, pairs)
             if not isinstance(pairs, Pairs) or not pairs.scores.keys() >= stage.evidence.keys():
                 raise InputError(f"The stage {stage.name} must return the pairs with the scores that it declares.")
+            run = run.with_answers() if stage is ask_the_oracle else run
             conflicts += pairs.conflicts if pairs is not before else ()
             if finished:
                 finished.keep(done, pairs, warnings)
@@ -202,7 +228,7 @@ def _announce(task: Task, run: Run, models: set[Model]) -> None:
     """Log what will be matched, and in which languages."""
     for ours, theirs in _common_kinds(task):
         log.info("Matching %d source %s with %d target %s.", *ours, *theirs)
-    languages = run.text.languages if run.task is task else Languages(task.source.labels, task.target.labels)
+    languages = run.text.languages if run.task is task else Languages(task.source, task.target)
     cause = "Many labels are not in English" if languages.shared else "The inputs share no language"
     if languages.are_beyond_english and Model.EMBEDDER in models:
         model = task.settings.bert.multilingual_model

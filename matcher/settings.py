@@ -1,6 +1,6 @@
 """Every number that matters, and the presets. docs/settings.md describes each for users."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
@@ -20,6 +20,7 @@ KindName = Literal["classes", "object-properties", "data-properties", "rdf-prope
 
 SHIPPED_JUDGE = "shipped"
 """As `bert.model`, this names the UBERT that comes with the package."""
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 
 _OBO = "http://purl.obolibrary.org/obo/"
 _OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
@@ -28,6 +29,17 @@ _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 _NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
 _FMA = "http://purl.org/sig/ont/fma/"
 _EFO = "http://www.ebi.ac.uk/efo/"
+
+
+class Columns(Section, frozen=True):
+    """The headings of a table's columns, where they are not the usual ones. Each table uses those that it has."""
+
+    id: tuple[str, ...] = ()
+    label: tuple[str, ...] = ()
+    synonyms: tuple[str, ...] = ()
+    parent: tuple[str, ...] = ()
+    definition: tuple[str, ...] = ()
+    sheet: str = ""
 
 
 class Labels(Section, frozen=True):
@@ -78,6 +90,7 @@ class Labels(Section, frozen=True):
     )
     """The first of these that an entity has gives its definition."""
     cross_reference: tuple[Iri, ...] = (f"{_OBO_IN_OWL}hasDbXref", f"{_SKOS}exactMatch")
+    columns: Columns = Columns()
 
 
 class Inputs(Section, frozen=True):
@@ -162,7 +175,7 @@ class Scorer(Section, frozen=True):
 class Judge(Section, frozen=True):
     """How much work the judge does in `default`."""
 
-    max_pairs: Count = 1500
+    max_pairs: Count = 1000
     gpu_max_pairs: Count = 20_000
 
 
@@ -200,11 +213,13 @@ def _baseline(scorer: str, threshold: float) -> Settings:
 _SEARCH = ("nearest", "self-training", "self-training", "nearest", "extension")
 _WEIGHING = ("labels", "structure", "scorer", "structure", "scorer")
 _FINISH = ("threshold", "repair")
+_EVERY_KIND = Inputs(kinds=get_args(KindName))
 
 PRESETS = {
     "default": Settings(
         stages=(*_SEARCH, "bert-labels", *_WEIGHING, "bert-judge", "scorer", *_FINISH),
         threshold=None,
+        inputs=_EVERY_KIND,
         prediction=Prediction(candidates=6),
         training=Training(learning_rate=2e-4, tune_embeddings=False),
         bert=Bert(model=SHIPPED_JUDGE),
@@ -212,6 +227,7 @@ PRESETS = {
     "fast": Settings(
         stages=(*_SEARCH, *_WEIGHING, *_FINISH),
         threshold=None,
+        inputs=_EVERY_KIND,
         prediction=Prediction(candidates=6),
     ),
     "paper": Settings(bert=Bert(model="emilyalsentzer/Bio_ClinicalBERT")),

@@ -10,8 +10,9 @@ import numpy as np
 from alignment_format import Alignment, Correspondence
 from matcher.known.loading import AlignmentSources, alignment_sources, load_alignment
 from matcher.known.mappings import Known, known_mappings
+from matcher.known.rows import is_rejection, settles
 from matcher.ontology import Kind, Ontology, OntologySource, Reach, read_ontology
-from matcher.ontology.filters import filtered, of_kinds, wanted_kinds
+from matcher.ontology.filters import filtered, of_kinds, wanted_kinds, without_individuals
 from matcher.ontology.languages import in_language
 from matcher.ontology.model import join
 from matcher.pairs import CONFIDENCE, Pairs
@@ -88,6 +89,21 @@ class Task:
         accepted = known.accepted.including(same.source, same.target, **{CONFIDENCE: np.ones(len(same))})
         return replace(self, known=replace(known, accepted=accepted))
 
+    def deciding(self, decisions: Sequence[Correspondence]) -> "Task":
+        """The task with further decisions, on those pairs that its own leave open."""
+        given = (row for row in self.known.given.rows if settles(row) and (is_rejection(row) or not row.negated))
+        settled = set(map(self.pair_of, given)) if decisions else set()
+        if not (decisions := [row for row in decisions if self.pair_of(row) not in settled]):
+            return self
+        old, new = self.known, known_mappings([Alignment(decisions)], self.source, self.target)
+        accepted, refused = (
+            one.including(other.source, other.target, **other.scores)
+            for one, other in ((old.accepted, new.accepted), (old.refused, new.refused))
+        )
+        given = old.given.with_rows((*old.given.rows, *new.given.rows))
+        known = replace(old, accepted=accepted, refused=refused, pinned=old.pinned + new.pinned, given=given)
+        return replace(self, known=known)
+
     @cached_property
     def matchable(self) -> Mask:
         """Whether each entity may be mapped. The others are context, as is every entity that both sides have."""
@@ -116,14 +132,19 @@ def load_task(
     reach = Reach(import_folders, network=inputs.fetch_imports and import_folders is None)
 
     def read(file: OntologySource, language: str, filters: Sequence[str], side: str) -> Ontology:
-        whole = read_ontology(file, settings.labels, reach, inputs.match_imports, wanted_kinds(inputs), progress)
+        whole = read_ontology(file, settings.labels, reach, inputs.match_imports, wanted_kinds(inputs), progress, side)
         return of_kinds(filtered(in_language(whole, language), filters, side), inputs)
 
     left = read(source, inputs.source_language, inputs.source_filter, "source")
     right = read(target, inputs.target_language, inputs.target_filter, "target")
+    if not all((each.kinds == Kind.INDIVIDUAL).any() for each in (left, right)):
+        left, right = without_individuals(left), without_individuals(right)
     # A background is always the operator's own file, never a client's.
     trusted = replace(reach, folders=None)
-    others = [read_ontology(b, settings.labels, trusted, match_imports=True, progress=progress) for b in background]
+    others = [
+        read_ontology(each, settings.labels, trusted, True, progress=progress, side=f"background{i}")
+        for i, each in enumerate(background, 1)
+    ]
     task = Task(left, right, settings, background=tuple(others))
     if len(task.shared_classes):
         warn(

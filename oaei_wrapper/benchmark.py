@@ -94,7 +94,7 @@ def _run_case(
         # An earlier result may hold the mappings that a protocol took from the reference.
         outputs.spare_decisions([task.known.given, Alignment(Correspondence(*cell) for cell in reference.expected)])
         outcome = follow(protocol, task, reference, options.progress) if protocol else None
-        alignment = outcome.alignment if outcome else align(task, options.progress)
+        alignment = outcome.alignment if outcome else align(task, options.progress, options.oracle)
         answer = Answer(to_rdfxml(alignment), len(alignment), tuple(warnings))
     files = {".rdf": answer.document()}
     result = Result(case.name, seconds=time.perf_counter() - started, peak_mb=own_peak_mb(), warnings=answer.warnings)

@@ -13,6 +13,7 @@ from oaei_wrapper.answer import Answer
 from oaei_wrapper.parameters import read_parameters
 
 if TYPE_CHECKING:
+    from matcher.run.questions import Oracle
     from matcher.task import Task
 
 
@@ -28,6 +29,8 @@ class Options:
     """The presets that a pair's parameters may pick, each with the operator's changes."""
     import_folders: tuple[Path, ...] | None = ()
     """Where imports may be read. None lifts the limit, for files that the operator chose."""
+    oracle: "Oracle | None" = None
+    """Only the operator can name one. Each match gets its own copy, and the whole budget."""
 
     def job(
         self, source: Path, target: Path, input_alignment: Path | None = None, parameters: Path | None = None
@@ -78,7 +81,7 @@ class Job:
     def alignment(self) -> Alignment:
         from matcher.curation.alignment import align
 
-        return align(self.task(), self.options.progress)
+        return align(self.task(), self.options.progress, self.options.oracle)
 
     def answer(self) -> Answer:
         with collecting_warnings() as warnings:

@@ -1,11 +1,13 @@
-"""Precision, recall and F1 by MELT's rules for a complete reference, and Bio-ML's measures of a ranking."""
+"""Precision, recall and F1 by MELT's rules, and Bio-ML's measures of a ranking."""
 
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from alignment_format import Alignment, Correspondence, InputError
-from alignment_format.model import UNDECIDED, Cell
+from alignment_format.model import INCOMPATIBLE, UNDECIDED, Cell
 
 if TYPE_CHECKING:
     from alignment_format.bioml import Query
@@ -30,6 +32,16 @@ class Score:
         return 2 * self.hits / max(1, self.predicted + self.expected)
 
 
+class Completeness(Enum):
+    """MELT's kinds of reference. A partial one has every mapping of those entities that it names on a complete side."""
+
+    COMPLETE = ()
+    PARTIAL_SOURCE_COMPLETE_TARGET_COMPLETE = (True, True)
+    PARTIAL_SOURCE_COMPLETE_TARGET_INCOMPLETE = (True, False)
+    PARTIAL_SOURCE_INCOMPLETE_TARGET_COMPLETE = (False, True)
+    PARTIAL_SOURCE_INCOMPLETE_TARGET_INCOMPLETE = (False, False)
+
+
 @dataclass(frozen=True)
 class Reference:
     expected: frozenset[Cell]
@@ -39,19 +51,34 @@ class Reference:
     """Cells that are taken out of a system's output before it is scored."""
     covered: Set[str] | None = None
     """For a partial reference, the entities that it speaks for."""
+    completeness: Completeness = Completeness.COMPLETE
+    forbidden: frozenset[tuple[str, str]] = frozenset()
+    """Pairs marked "%"."""
 
     @classmethod
-    def of(cls, alignment: Alignment) -> "Reference":
+    def of(cls, alignment: Alignment, completeness: Completeness = Completeness.COMPLETE) -> "Reference":
+        aside = (UNDECIDED,) if completeness is Completeness.COMPLETE else (UNDECIDED, INCOMPATIBLE)
         return cls(
-            frozenset(c.cell for c in alignment if c.relation != UNDECIDED),
+            frozenset(c.cell for c in alignment if c.relation not in aside),
             frozenset(c.cell[:2] for c in alignment if c.relation == UNDECIDED),
+            completeness=completeness,
+            forbidden=frozenset(c.cell[:2] for c in alignment if c.relation == INCOMPATIBLE),
         )
 
     def counts(self, c: Correspondence) -> bool:
         """Whether a system's correspondence is right or wrong, as opposed to neither."""
         if c.cell in self.excluded or (c.cell[:2] in self.undecided and c.cell not in self.expected):
             return False
+        if self.completeness is not Completeness.COMPLETE:
+            is_named = any((side, iri, c.relation) in self._named for side, iri in enumerate(c.cell[:2]))
+            return is_named or c.cell in self.expected or c.cell[:2] in self.forbidden
         return self.covered is None or (c.source in self.covered and c.target in self.covered)
+
+    @cached_property
+    def _named(self) -> set[tuple[int, str, str]]:
+        """The side, the IRI and the relation of each entity that a complete side names."""
+        sides = [side for side, is_complete in enumerate(self.completeness.value) if is_complete]
+        return {(side, cell[side], cell[2]) for cell in self.expected for side in sides}
 
     def score(self, alignment: Iterable[Correspondence]) -> Score:
         predicted = {c.cell for c in alignment if self.counts(c)}

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from matcher.run.stage import Role, stage
     from matcher.run.state import Evidence
     from synomap.api import evaluate, explain, match
+    from synomap.looking_up import Index
     from synomap.repairing import repair
     from synomap.terms import learn, place_terms, pretrain, score_synonyms
 
@@ -15,6 +16,7 @@ __all__ = [
     "Alignment",
     "Correspondence",
     "Evidence",
+    "Index",
     "InputError",
     "Role",
     "evaluate",
@@ -29,7 +31,14 @@ __all__ = [
     "stage",
     "write_alignment",
 ]
-_HOMES = ("alignment_format", "synomap.api", "synomap.repairing", "synomap.terms", "matcher.run.stage")
+_HOMES = (
+    "alignment_format",
+    "synomap.api",
+    "synomap.repairing",
+    "synomap.terms",
+    "matcher.run.stage",
+    "synomap.looking_up",
+)
 
 if not TYPE_CHECKING:
 

@@ -10,7 +10,6 @@ from alignment_format import InputError
 from alignment_format.sssom import prefixes_for
 from matcher.curation.alignment import with_header
 from matcher.curation.explanation import Explanation
-from matcher.curation.gist import gist
 from matcher.ontology import Kind
 from matcher.ontology.labels import lower_case
 from matcher.ontology.model import meet
@@ -19,6 +18,7 @@ from matcher.pipeline import run_stages
 from matcher.run.stage import Stage
 from matcher.runtime.progress import Progress, silent
 from matcher.task import Task
+from matcher.text.gist import gist
 
 _MOST_CANDIDATES = 10
 

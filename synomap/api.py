@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
-from alignment_format import Alignment
+from alignment_format import Alignment, Correspondence
 from alignment_format.direction import in_common_terms
 from alignment_format.files import Content, Location, check_new_folder, local_path
 from alignment_format.formats import ALIGNMENT, EXPORT, PAGE, TABLE, AlignmentSource, alignment_bytes, as_alignment
@@ -19,12 +19,14 @@ from matcher.runtime.progress import Progress, silent
 from matcher.runtime.section import listed
 from oaei_wrapper.scoring import Reference, Score
 from synomap.options import choose_settings
+from synomap.terminal import printable
 
 if TYPE_CHECKING:
     from matcher.ontology import OntologySource
     from matcher.run.result import Result
     from matcher.run.stage import Stage
     from matcher.task import Task
+    from synomap.oracles import OracleSource
 
 log = logging.getLogger(__name__)
 
@@ -61,15 +63,20 @@ def match(
     report: Location | None = None,
     export: Location | None = None,
     unmapped: Location | None = None,
+    oracle: "OracleSource" = None,
+    oracle_model: str | None = None,
+    oracle_answers: Location | None = None,
+    max_questions: int | None = None,
     progress: Progress = silent,
+    **columns: Any,
 ) -> Alignment:
     """Find the classes and properties that mean the same thing in two ontologies.
 
-    Each ontology is a path, a `file:` URL or an `rdflib.Graph`. The options are those of `synomap match`;
-    `config` may also be a dictionary, and `progress` may be `tqdm.tqdm`. An option that can be repeated takes
-    one value or a list, and `output` may be a stream of bytes. `extra_stages` are stages of your own.
-    Bad input raises `InputError`.
-    Under torchrun every process must call this. All get the alignment, and the first writes the files.
+    Each ontology is a path, a `file:` URL, an `rdflib.Graph`, a list of terms or a DataFrame. The options are those of
+    `synomap match`, and `columns` are those that name a table's columns, such as `label_column`. `config` may also be a
+    dictionary, `oracle` a function, and `progress` may be `tqdm.tqdm`. An option that can be repeated takes one value
+    or a list, and `output` may be a stream of bytes. `extra_stages` are stages of your own. Bad input raises
+    `InputError`. Under torchrun every process must call this. All get the alignment, and the first writes the files.
     """
     background, extra_stages, given = listed(background), listed(extra_stages), alignment_sources(input_alignment)
     optional = [*(("input alignment", g) for g in given), ("config", config), *(("background", b) for b in background)]
@@ -83,11 +90,13 @@ def match(
         from matcher.curation.summary import summary
         from matcher.pipeline import plan, run_stages
         from matcher.runtime.work import Work
+        from synomap.oracles import choose_oracle
 
         outputs = Outputs([path, report, unmapped], export=export)
         outputs.spare_folder(work_dir)
         if save_model is not None:
             check_new_folder(local_path(save_model))
+        asked = choose_oracle(oracle, oracle_model, max_questions, oracle_answers, outputs)
         folder = None if work_dir is None else Work(local_path(work_dir))
         task = prepare(
             source,
@@ -96,6 +105,7 @@ def match(
             input_alignment=given,
             background=background,
             extra_stages=extra_stages,
+            decisions=asked.earlier() if asked else (),
             progress=progress,
             preset=preset,
             config=config,
@@ -113,16 +123,19 @@ def match(
             subsumptions=subsumptions,
             one_to_one=one_to_one,
             no_repair=no_repair,
+            **columns,
         )
         for location, kind in ((path, ALIGNMENT), (report, PAGE), (export, EXPORT), (unmapped, TABLE)):
             if location is not None:
                 kind.check(local_path(location))
         stages = plan(task.settings, extra_stages)
-        result = run_stages(task, stages, progress=progress, work=folder, keeps_model=save_model is not None)
+        result = run_stages(
+            task, stages, progress=progress, work=folder, keeps_model=save_model is not None, oracle=asked
+        )
         contents: list[tuple[Location | BinaryIO, Content]] = []
         if save_model is not None and result.model:  # With nothing to match, no model was made.
             contents.append((save_model, result.model.save))
-        contents.extend(_for_review(result, files, warnings, report, export, unmapped, scores))
+        contents.extend(for_review(result, files, warnings, report, export, unmapped, scores))
         alignment = alignment_of(result, new_only)
         if output is not None:
             contents.append((output, alignment_bytes(alignment, path.name if path else "", scores)))
@@ -138,15 +151,16 @@ def match(
     return alignment
 
 
-def _for_review(
+def for_review(
     result: "Result",
     inputs: Sequence[tuple[str, object]],
     warnings: Sequence[str],
     report: Location | None,
     export: Location | None,
-    unmapped: Location | None,
-    scores: bool,
+    unmapped: Location | None = None,
+    scores: bool = False,
 ) -> list[tuple[Location, bytes]]:
+    """The files for a curator that were asked for, each with its content."""
     if report is None and export is None:
         if withheld := sum(not row.is_mapping for row in result.task.known.given.rows):
             log.info("An alignment has no rejections: keep the input's %d for the next run, or use --export.", withheld)
@@ -176,6 +190,7 @@ def prepare(
     input_alignment: AlignmentSources = None,
     background: "Sequence[OntologySource]" = (),
     extra_stages: "Sequence[Stage]" = (),
+    decisions: Sequence[Correspondence] = (),
     progress: Progress = silent,
     **options: Any,
 ) -> "Task":
@@ -201,7 +216,7 @@ def prepare(
         input_alignment=alignments,
         background=background,
         progress=progress,
-    )
+    ).deciding(decisions)
     outputs.spare(task.imported)
     outputs.spare_decisions([*alignments, task.known.given])
     return task
@@ -228,8 +243,7 @@ def explain(
     stages = listed(extra_stages)
     task = prepare(source, target, background=listed(background), extra_stages=stages, progress=progress, **options)
     lines = account(task, plan(task.settings, stages), entity, other, progress)
-    # A label must not be able to steer the terminal.
-    return "".join("".join(c if c.isprintable() else " " for c in line) + "\n" for line in lines)
+    return "".join(printable(line) + "\n" for line in lines)
 
 
 def evaluate(alignment: AlignmentSource, reference: AlignmentSource) -> Score:

@@ -15,6 +15,20 @@ def as_text(location: Any) -> Any:
     return os.fspath(location) if isinstance(location, os.PathLike) else location
 
 
+def column_changes(
+    id_column: str | Sequence[str] = (),
+    label_column: str | Sequence[str] = (),
+    synonym_column: str | Sequence[str] = (),
+    parent_column: str | Sequence[str] = (),
+    definition_column: str | Sequence[str] = (),
+    sheet: str | None = None,
+) -> dict[str, Any]:
+    """The options that name a table's columns, as changes to the settings' `Columns`."""
+    named = {"id": id_column, "label": label_column, "synonyms": synonym_column}
+    named |= {"parent": parent_column, "definition": definition_column}
+    return {"sheet": sheet, **{role: listed(names) or None for role, names in named.items()}}
+
+
 def choose_settings(
     preset: str = "default",
     config: Config = None,
@@ -32,10 +46,13 @@ def choose_settings(
     subsumptions: bool | None = None,
     one_to_one: bool | None = None,
     no_repair: bool | None = None,
+    **columns: Any,
 ) -> Settings:
     """The preset, changed by the configuration and then by the single options."""
     settings = load_settings(preset, config)
+    others = [kind for kind in settings.inputs.kinds if kind != "individuals"]
     changes = {
+        "labels": {"columns": column_changes(**columns)},
         "threshold": float(threshold) if isinstance(threshold, Real) else threshold,
         "seed": seed,
         "subsumptions": subsumptions,
@@ -49,7 +66,7 @@ def choose_settings(
             "target_filter": listed(target_filter) or None,
             "match_imports": match_imports,
             "fetch_imports": fetch_imports,
-            "kinds": (*settings.inputs.kinds, "individuals") if match_individuals else None,
+            "kinds": None if match_individuals is None else (*others, *["individuals"] * match_individuals),
         },
     }
     return settings.changed(changes, "the options")

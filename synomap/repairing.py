@@ -1,7 +1,7 @@
 """Repairing any system's alignment. The matcher is imported on first use."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from alignment_format import Alignment, Correspondence, InputError
 from alignment_format.files import Location, local_path
@@ -13,6 +13,7 @@ from matcher.runtime.memory import with_rare_garbage_collection, without_garbage
 from matcher.runtime.notices import warn
 from matcher.runtime.progress import Progress, silent
 from matcher.settings import Settings
+from synomap.options import choose_settings
 
 if TYPE_CHECKING:
     from matcher.ontology import Ontology, OntologySource
@@ -38,19 +39,20 @@ def repair(
     output: Location | None = None,
     fetch_imports: bool = False,
     progress: Progress = silent,
+    **columns: Any,
 ) -> Repaired:
     """Drop as little confidence as will leave no class unsatisfiable through the alignment. No row is pinned.
 
-    Each ontology is a path, a `file:` URL or an `rdflib.Graph`. Bad input raises `InputError`.
+    Each ontology is a path, a `file:` URL, an `rdflib.Graph` or a table. Bad input raises `InputError`.
     """
     from matcher.ontology import Kind, Reach, read_ontology
 
     outputs = Outputs([output], [source, target, alignment])
     given = load_alignment(alignment)
-    reach = Reach(network=fetch_imports)
+    reach, labels = Reach(network=fetch_imports), choose_settings(**columns).labels
     left, right = (
-        read_ontology(each, reach=reach, match_imports=True, kinds=tuple(Kind), progress=progress)
-        for each in (source, target)
+        read_ontology(each, labels, reach, True, tuple(Kind), progress, side)
+        for each, side in ((source, "source"), (target, "target"))
     )
     outputs.spare([*left.imported, *right.imported])
     if output is not None:

@@ -25,6 +25,11 @@ def show_logs() -> None:
     logging.getLogger("huggingface_hub").addFilter(lambda record: record.levelno >= logging.ERROR)
 
 
+def printable(text: str) -> str:
+    """The text with spaces for its control characters, so that a label cannot steer the terminal."""
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
 def progress_bar(steps: Sequence[T], description: str, /) -> Iterable[T]:
     """A bar with the time left, for loops that last. In a log file it is drawn seldom, each time on a new line."""
     from tqdm import tqdm

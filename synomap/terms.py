@@ -10,11 +10,13 @@ from matcher.runtime.progress import Progress, silent
 from matcher.runtime.section import Config, listed
 from matcher.settings import load_settings
 from matcher.ubert.settings import Pretraining, SizeName, Variant
-from synomap.options import as_text
+from synomap.options import as_text, column_changes
 
 if TYPE_CHECKING:
+    from matcher.bert.model import Bert
+    from matcher.lookup.concepts import Proposal
     from matcher.ubert.card import Report
-    from matcher.ubert.synonyms import Proposal
+    from matcher.ubert.evaluation import Place
 
 Files = Location | Sequence[Location]
 
@@ -51,8 +53,9 @@ def pretrain(
     device: str | None = None,
     seed: int | None = None,
     progress: Progress = silent,
+    **columns: Any,
 ) -> "Report | None":
-    """Train a synonymy model on MRCONSO.RRF or ontologies, test it, and save it in the folder `output`.
+    """Train a synonymy model on MRCONSO.RRF, ontologies or tables, test it, and save it in the folder `output`.
 
     The options are those of `synomap pretrain`. Of several processes, only the first returns the report.
     """
@@ -62,11 +65,16 @@ def pretrain(
         "size": size,
         "max_steps": max_steps,
         "seed": seed,
+        "labels": {"columns": column_changes(**columns)},
     }
     settings = _settings(config, device, languages, vocabularies, suppressed).changed(changes, "the options")
+    from matcher.lookup import concepts
     from matcher.ubert import pretrain as run
 
-    return run.pretrain(listed(terms), listed(literature), output, settings, progress)
+    def placer(bert: "Bert") -> "Place":
+        return lambda new, rest: [(x.nearest, not x.concept) for x in concepts.place_terms(bert, new, rest, progress)]
+
+    return run.pretrain(listed(terms), listed(literature), output, settings, placer, progress)
 
 
 def score_synonyms(
@@ -102,15 +110,16 @@ def place_terms(
 
     The `outputs` that the caller means to write are checked against all that the ontologies import.
     """
+    from matcher.lookup import concepts
     from matcher.ubert import synonyms
     from matcher.ubert.sources import read_terminology
 
     terms, settings = _texts(terms), _settings(config, device, languages, vocabularies, suppressed)
     bert = synonyms.synonymy_model(settings.bert.changed({"model": as_text(model)}))
-    concepts = read_terminology(listed(terminology), settings.umls, settings.labels)
+    known = read_terminology(listed(terminology), settings.umls, settings.labels)
     if outputs:
-        outputs.spare(concepts.files)
-    return synonyms.place_terms(bert, terms, concepts, progress)
+        outputs.spare(known.files)
+    return concepts.place_terms(bert, terms, known, progress)
 
 
 def _texts(given: Any, count: int | None = None) -> list[str]:

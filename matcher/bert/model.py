@@ -245,7 +245,7 @@ def _shipped() -> tuple[Any, Any]:
     network = transformers.AutoModelForSequenceClassification.from_config(
         transformers.AutoConfig.from_pretrained(FOLDER)
     )
-    network.load_state_dict(as_tensors({name: weights.unpacked(name) for name in weights.names}))
+    network.load_state_dict(as_tensors({name: weights.unpacked(name) for name in weights.names()}))
     return transformers.AutoTokenizer.from_pretrained(FOLDER), network
 
 

@@ -1,5 +1,6 @@
 """From selected pairs to the alignment that the user gets."""
 
+import logging
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -9,14 +10,15 @@ import numpy as np
 from alignment_format import Alignment, Correspondence
 from alignment_format.model import EQUIVALENT, TOOL
 from alignment_format.slots import CHECKSUM, REASON, VERSIONS
-from matcher.curation.gist import why_broader
 from matcher.known.rows import checksum, claims_nothing, is_decision, is_hint, is_proposal, notes, remarks
 from matcher.ontology import Kind, Ontology
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.pipeline import run_stages
+from matcher.run.questions import Oracle
 from matcher.run.result import Result
 from matcher.runtime.progress import Progress, blocks, silent
 from matcher.task import Task
+from matcher.text.gist import why_broader
 
 # Enough to tell apart the thresholds near 1 that BERTMap needs.
 _DECIMALS = 6
@@ -30,6 +32,8 @@ _TYPES = {
     Kind.INDIVIDUAL: "owl named individual",
 }
 
+log = logging.getLogger(__name__)
+
 
 def alignment_of(result: Result, new_only: bool = False) -> Alignment:
     """The proposed mappings and, unless only what is new is wanted, the user's decisions. In order of IRI."""
@@ -40,9 +44,12 @@ def alignment_of(result: Result, new_only: bool = False) -> Alignment:
     return with_header(task, ()).derived(sorted(rows, key=lambda c: c.cell))
 
 
-def align(task: Task, progress: Progress = silent) -> Alignment:
+def align(task: Task, progress: Progress = silent, oracle: Oracle | None = None) -> Alignment:
     """Match with the task's settings, and return the alignment."""
-    return alignment_of(run_stages(task, progress=progress))
+    result = run_stages(task, progress=progress, oracle=oracle)
+    if result.consultation:
+        log.info("%s", result.consultation.summary())
+    return alignment_of(result)
 
 
 def with_header(task: Task, rows: Iterable[Correspondence]) -> Alignment:
@@ -61,7 +68,7 @@ def with_header(task: Task, rows: Iterable[Correspondence]) -> Alignment:
 
 def proposals(result: Result, pairs: Pairs) -> list[Correspondence]:
     """An equivalence for each pair, with its scores and the two labels that matched."""
-    propose, found = _Proposer(result.task), []
+    propose, found = _Proposer(result), []
     for part, rows in _in_blocks(result, pairs):
         for (left, right, confidence, scores), matched in zip(rows, result.closest(part).texts(), strict=True):
             found.append(propose(left, right, EQUIVALENT, confidence, scores, matched))
@@ -70,7 +77,7 @@ def proposals(result: Result, pairs: Pairs) -> list[Correspondence]:
 
 def subsumptions(result: Result) -> list[Correspondence]:
     """A correspondence with a reason for each of the result's broader classes, in their order."""
-    propose, found = _Proposer(result.task), []
+    propose, found = _Proposer(result), []
     for _, rows in _in_blocks(result, result.broader):
         for own, other, confidence, scores in rows:
             relation, kept = "<" if own < other else ">", {"closest": scores["closest"]}
@@ -99,7 +106,8 @@ def _in_blocks(result: Result, pairs: Pairs) -> Iterator[tuple[Pairs, list[tuple
 class _Proposer:
     """Makes proposals. Each gets what a curator noted on its pair, and how an earlier run wrote it."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, result: Result) -> None:
+        task, self._consultation = result.task, result.consultation
         self._iris, self._name, self._earlier = task.iris, task.entities.name, taken_over(task)
 
     def __call__(
@@ -113,6 +121,7 @@ class _Proposer:
         reason: str = "",
     ) -> Correspondence:
         cell = self._iris[left], self._iris[right], relation
+        reason = f"{reason} {self._consultation.verdict(*cell[:2])}".strip() if self._consultation else reason
         columns, written = {CHECKSUM: checksum(*cell), **({REASON: reason} if reason else {})}, None
         if earlier := self._earlier.get(cell[:2]):
             columns = {**notes(earlier), **columns}

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from alignment_format.direction import oriented
-from matcher.curation.gist import why_broader
 from matcher.known.rows import is_decision, is_rejection
 from matcher.ontology.names import local_name
 from matcher.pairs import CONFIDENCE, Conflict, Pairs
 from matcher.run.result import Result
 from matcher.runtime.arrays import Floats, Ints, Mask, first_in_group, logit, pair_keys, places_of, split_keys
+from matcher.text.gist import why_broader
 
 RUNNERS_UP = 3
 """How many other pairs are shown for each of a pair's two entities."""
@@ -162,7 +162,11 @@ class Explanation:
         return marked
 
     def reason(self, place: int) -> str:
-        """Why the pair was kept or lost, in a sentence or two."""
+        """Why the pair was kept or lost in a sentence or two, and what an oracle said of it."""
+        consultation, iris = self.result.consultation, map(self.task.iris.__getitem__, self._ends(place))
+        return f"{self._reason(place)} {consultation.verdict(*iris) if consultation else ''}".rstrip()
+
+    def _reason(self, place: int) -> str:
         own, needed = self.rounded(self.confidence.item(place)), self.rounded(self.threshold)
         below = f"{own} is {'just ' * (own == needed)}below the threshold of {needed}."
         conflicts = "".join(f" {self.describe(each)}" for each in self.conflicts.get(place, ()))

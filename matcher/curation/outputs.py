@@ -36,6 +36,11 @@ class Outputs:
         self._read: Sequence[Alignment] | None = None
         self.spare(inputs)
 
+    @property
+    def first_file(self) -> Path | None:
+        """The first output that is a plain file."""
+        return next(iter(self._stamps), None)
+
     def spare(self, inputs: Iterable[object]) -> None:
         """Raise an error if an output is one of these inputs. Items that are not locations are skipped.
 

@@ -37,9 +37,11 @@ def summary(result: Result) -> list[str]:
         f"of which {doubtful:,} are doubtful (below {_LEAST_SURE_CONFIDENCE}).",
     ]
     if decided := len(kept) - len(result.task.shared_classes):
-        lines.append(f"Equivalences that the input alignment settles: {decided:,}.")
+        lines.append(f"Equivalences that decisions settle: {decided:,}.")
     if result.task.settings.subsumptions:
         lines.append(f"Entities placed under a broader class: {len(np.unique(result.broader.source)):,}.")
+    if result.consultation:
+        lines.append(result.consultation.summary())
     pairs = {result.task.pair_of(each.mapping) for each in result.conflicts}
     dropped = len(pairs - {*zip(kept.source.tolist(), kept.target.tolist(), strict=True)})
     is_off = not result.task.settings.repair or "repair" not in result.task.settings.stages

@@ -46,7 +46,8 @@ def duplication(lexicon: Lexicon, sides: Sequence[slice]) -> float:
     """From 0 to 1, how far either input has several entities for one thing, as their having the same name shows."""
     rows = (lexicon.labels.kind == 0) & ~lexicon.is_acronym
     names = incidence(lexicon.labels.owner[rows], lexicon.bag[rows], lexicon.entity_bags.shape)
-    repeated = (names[side] @ (names[side].sum(axis=0) > 1) for side in sides)
+    named = (names[side][lexicon.labels.count[side] > 0] for side in sides)
+    repeated = (each @ (each.sum(axis=0) > 1) for each in named)
     share = max(np.count_nonzero(each) / (len(each) + _PSEUDO_COUNT_OF_ENTITIES) for each in repeated)
     return float(share / (share + _SHARE_OF_SOME_DUPLICATES))
 

@@ -4,15 +4,12 @@ import numpy as np
 
 from matcher.decision.rivalry import LOG_ODDS_OF_NO_RIVAL
 from matcher.known.cross_references import SCHEME, XREF
-from matcher.ontology import Kind
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.run.state import Run
 from matcher.runtime.arrays import Floats, Mask, logit, places_of, sigmoid
 
 # A kind of identifier is trusted as if this many more of the pairs that share one had proved wrong.
 _PSEUDO_COUNT_OF_FALSE_XREFS = 3
-# Different people and places often have similar names, or one name and different types.
-_INEXACT_INDIVIDUAL_WEIGHT = -4.0
 _LEAST_AGREEMENT = 0.2
 # At this difference, the relation model gives the labels about 1 chance in 20 to mean the same.
 _LEAST_TELLING_DIFFERENCE = 1.73
@@ -61,18 +58,21 @@ def with_rulings(run: Run, pairs: Pairs, own: Floats) -> Floats:
     # Properties of one name are mapped, unless their domains or ranges speak against it.
     agrees = (pairs["same_name"] > 0) & (pairs.scores.get("signature", np.zeros(1)) > _LEAST_AGREEMENT)
     own = np.where(agrees, np.maximum(own, _LEAST_LOG_ODDS_OF_AGREEING_PROPERTIES), own)
-    hint = np.nan_to_num(pairs.look_up(known.hints)) * np.isnan(pairs.look_up(known.proposed))
-    own = own + settings.hint * np.maximum(0, 2 * hint - 1) + settings.decision * pairs.scores.get("decided_edit", 0.0)
-    is_individual = run.task.entities.kinds[pairs.source] == Kind.INDIVIDUAL
-    own = capped(run, pairs, own + _INEXACT_INDIVIDUAL_WEIGHT * (is_individual & (pairs["shared_labels"] == 0)))
+    own = capped(run, pairs, own + hint_log_odds(run, pairs) + settings.decision * pairs.scores.get("decided_edit", 0))
     own = np.where(known.accepts(pairs), np.maximum(own, settings.decision), own)
     return np.where(known.rules_out(pairs), LOG_ODDS_OF_NO_RIVAL, own)
 
 
+def hint_log_odds(run: Run, pairs: Pairs) -> Floats:
+    """What the input alignment's hints add to each pair's log-odds. synomap's own earlier proposals add nothing."""
+    hint = np.nan_to_num(pairs.look_up(run.task.known.hints)) * np.isnan(pairs.look_up(run.task.known.proposed))
+    found: Floats = run.settings.scorer.hint * np.maximum(0, 2 * hint - 1)
+    return found
+
+
 def capped(run: Run, pairs: Pairs, log_odds: Floats) -> Floats:
-    """The log-odds, kept well below 0 where labels or types clash. However much else agrees, it cannot make up."""
-    clashes = (pairs["clash"] > 0) | (pairs.scores.get("type", np.ones(1)) < _LEAST_AGREEMENT)
-    return np.where(clashes, np.minimum(log_odds, -run.settings.scorer.clash), log_odds)
+    """The log-odds, kept well below 0 where the labels clash. However much else agrees, it cannot make up."""
+    return np.where(pairs["clash"] > 0, np.minimum(log_odds, -run.settings.scorer.clash), log_odds)
 
 
 def unless_unvouched(pairs: Pairs, log_odds: Floats, strays: Mask) -> Floats:

@@ -19,6 +19,7 @@ from matcher.decision.rulings import (
     with_cross_references,
     with_rulings,
 )
+from matcher.ontology import Kind
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.run.stage import Role, stage
 from matcher.run.state import Evidence, Run
@@ -61,11 +62,11 @@ def scorer(run: Run, pairs: Pairs) -> Pairs:
 
 def with_circumstances(run: Run, pairs: Pairs) -> Pairs:
     """The pairs with some more scores, which say nothing for or against a pair but change what the others are worth."""
-    lexicon, is_property = run.text.lexicon, run.task.entities.is_property
+    lexicon, entities = run.text.lexicon, run.task.entities
     labels = np.maximum(np.diff(lexicon.entity_bags.indptr), 1).astype(np.float32)
     of_the_inputs = {
         "synonyms": sum(np.log(labels[side].mean()) for side in run.task.sides),
-        "properties": is_property.mean(),
+        "properties": entities.is_property.sum() / max(1, np.count_nonzero(entities.kinds != Kind.INDIVIDUAL)),
         "duplication": duplication(lexicon, run.task.sides),
     }
     return pairs.scored(
@@ -106,22 +107,34 @@ def revised(pairs: Pairs, own: Floats, networks: Mapping[str, Network]) -> Float
     return own
 
 
-def _change_by_the_judge(pairs: Pairs, log_odds: Floats, networks: Mapping[str, Network]) -> Floats | float:
-    """What the judge adds to each pair's log-odds.
+def judged_scores(pairs: Pairs, log_odds: Floats) -> dict[str, Floats]:
+    """The inputs of the network `bert`.
 
-    It counts by how much more the judge thinks of a pair than of the others. So a model that is too easily convinced in
+    The judge counts by how much more it thinks of a pair than of the others. So a model that is too easily convinced in
     some field, or has learned nothing, leaves the number of mappings as it was.
     """
+    usual = np.nansum(pairs["bert"]) / (np.isfinite(pairs["bert"]).sum() + _PSEUDO_COUNT_OF_JUDGED_PAIRS)
+    return {
+        **pairs.scores,
+        "own": log_odds,
+        "bert": np.nan_to_num(pairs["bert"] - usual),
+        "best_rival": sigmoid(pairs.rivals(log_odds, LOG_ODDS_OF_NO_RIVAL)[0]),
+        "embedded": np.full(len(pairs), np.log1p(np.isfinite(pairs["embedding"]).sum())),
+    }
+
+
+def _change_by_the_judge(pairs: Pairs, log_odds: Floats, networks: Mapping[str, Network]) -> Floats | float:
+    """What the pretrained models add to each pair's log-odds."""
     if "bert" not in pairs.scores:
         return 0.0
-    is_judged, network = ~np.isnan(pairs["bert"]), networks["bert"]
-    usual = pairs["bert"][is_judged].sum() / (is_judged.sum() + _PSEUDO_COUNT_OF_JUDGED_PAIRS)
-    opinion = np.where(is_judged, pairs["bert"] - usual, 0)
-    change: Floats = network({"own": log_odds, "bert": opinion}) - network({"own": log_odds, "bert": 0 * opinion})
-    # It is easily taken in, so it cannot speak for labels that share no word or that the relation model speaks against.
+    network, scores = networks["bert"], judged_scores(pairs, log_odds)
+    revised = network(scores)
+    by_the_judge_alone = revised - network(scores | {"bert": 0 * log_odds})
+    change = np.where(np.isnan(pairs["embedding"]), by_the_judge_alone, revised - log_odds)
+    # They are easily taken in, so they cannot speak for labels that the relation model speaks against.
     differs = pairs["unvouched_difference"] > _MOST_DIFFERENCE_TO_RAISE
-    change = np.where(differs | (pairs["shared_words"] < 0.01), np.minimum(change, 0), change)
-    # Nor does it see the hierarchy, so it cannot undo what the parents' names or properties say of such a difference.
+    change = np.where(differs & (pairs["name_contrast"] + pairs["narrower"] > 0.5), np.minimum(change, 0), change)
+    # Nor do they see the hierarchy, so they cannot undo what parents' names or properties say of such a difference.
     is_vouched = (pairs["unimplied_difference"] < pairs["unvouched_difference"]) | (pairs.scores.get("uses", 0) > 0)
     return np.where(differs & is_vouched, 0, change)
 

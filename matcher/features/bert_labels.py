@@ -4,8 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from matcher.encoder.neighbours import exact_search, nearest_of_a_kind
+from matcher.ontology import Kind
+from matcher.ontology.labels import lower_case
 from matcher.ontology.languages import ENGLISH, UNKNOWN, language_of
 from matcher.pairs import Pairs
+from matcher.run.anchors import anchors
 from matcher.run.stage import Role, stage
 from matcher.run.state import Model, Run
 from matcher.runtime.arrays import Floats, Ints, best_in_runs, incidence, row_dots, unit, unit_sums
@@ -15,6 +18,9 @@ _PSEUDO_COUNT_OF_LABELS = 20
 _WHITENING_RIDGE = 3.0
 _LEAST_COSINE_OF_A_CANDIDATE = 0.25
 _WEIGHT_OF_PARENTS = 0.5
+# With more classes than this left over, embedding them all takes longer than the rest of the match, and finds few.
+_MOST_ENGLISH_NAMES = 300
+_LEAST_ENGLISH_COSINE = 0.6
 
 
 @stage("bert-labels", Role.PROPOSE, needs=["similarity"], gives=["similarity"], models=[Model.ENCODER, Model.EMBEDDER])
@@ -23,9 +29,10 @@ def bert_labels(run: Run, pairs: Pairs) -> Pairs:
 
     Their pairs also get `meaning`, the cosine of the closest two labels, and `placed_meaning`, the same with the
     parents mixed in. Later stages cannot count on these two: they are absent for inputs in English.
+    Small inputs in English get a few candidates from the shipped embedder, marked `by_embedding`.
     """
     if not run.text.languages.are_beyond_english:
-        return pairs
+        return _with_english_candidates(run, pairs)
     ontology, labels = run.task.entities, run.text.lexicon.labels
     entities = np.flatnonzero(labels.count[: run.task.sides[1].stop])
     parents = ontology.graph(ontology.is_a, ontology.part_of)
@@ -46,6 +53,23 @@ def bert_labels(run: Run, pairs: Pairs) -> Pairs:
     meaning = cosine[best].astype(np.float64)
     placed = row_dots(unit(in_place, in_place), left[best], right[best]).astype(np.float64)
     return pairs.scored(similarity=np.fmax(pairs["similarity"], meaning), meaning=meaning, placed_meaning=placed)
+
+
+def _with_english_candidates(run: Run, pairs: Pairs) -> Pairs:
+    """Add the classes without an anchor whose names are each other's nearest, whether or not they share a word."""
+    labels, sure, task = run.text.lexicon.labels, anchors(run.task.known, pairs), run.task
+    is_open = (labels.count > 0) & task.matchable & (task.entities.kinds == Kind.CLASS)
+    is_open[sure.source] = is_open[sure.target] = False
+    source, target = (side.start + np.flatnonzero(is_open[side]) for side in task.sides)
+    if not len(source) or not len(target) or len(source) + len(target) > _MOST_ENGLISH_NAMES:
+        return pairs
+    names = [lower_case(labels.written[labels.start[entity]].text) for entity in (*source, *target)]
+    ours, theirs = np.split(run.judge.embed(names, run.progress), [len(source)])
+    best = (cosines := ours @ theirs.T).argmax(axis=1)
+    is_mutual = (cosines.argmax(axis=0)[best] == np.arange(len(source))) & (cosines.max(axis=1) > _LEAST_ENGLISH_COSINE)
+    found = Pairs(source[is_mutual], target[best[is_mutual]])
+    pairs = run.with_candidates(pairs, found)
+    return pairs.scored(by_embedding=np.where(pairs.among(found), 1.0, np.nan))
 
 
 def _nearest(run: Run, entities: Ints, needed: Ints, vectors: Floats) -> Pairs:

@@ -36,7 +36,7 @@ def overlap_around(run: Run, pairs: Pairs, *winners: Mask) -> Floats:
         row[pairs.source[won]] = row[pairs.target[won]] = 0.5
     counts *= is_class
     overall = counts[2:].sum(axis=1, keepdims=True) / (counts[:2].sum(axis=1).min() + _PSEUDO_COUNT_OF_UNMAPPED)
-    if len(entities) < _PSEUDO_COUNT_OF_CLASSES:
+    if np.count_nonzero(entities.kinds != Kind.INDIVIDUAL) < _PSEUDO_COUNT_OF_CLASSES:
         return np.repeat(overall, len(pairs), axis=1)
     from scipy.sparse.csgraph import connected_components  # Small matches are spared the import.
 

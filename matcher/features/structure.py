@@ -3,7 +3,7 @@
 import numpy as np
 
 from matcher.features.overlap import overlap_around
-from matcher.features.signatures import signature_agreement
+from matcher.features.signatures import anchor_matrix, signature_agreement
 from matcher.pairs import Pairs
 from matcher.run.anchors import anchors
 from matcher.run.stage import stage
@@ -36,7 +36,7 @@ def structure(run: Run, pairs: Pairs) -> Pairs:
     Is-a and part-of count alike, because one ontology often says with one what another says with the other.
     """
     entities, sure = run.task.entities, anchors(run.task.known, pairs)
-    mapping = entities.graph(np.column_stack([sure.source, sure.target]), np.column_stack([sure.target, sure.source]))
+    mapping = anchor_matrix(run, sure)
     mapped = (np.diff(mapping.indptr) > 0).astype(np.float32)
     parents = entities.graph(entities.is_a, entities.part_of)
     two_up = binary(parents + parents @ parents)

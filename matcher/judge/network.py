@@ -1,103 +1,160 @@
-"""BERT's forward pass in NumPy, for the shipped judge.
+"""BERT's forward pass in NumPy, for the shipped judge and embedder.
 
-A batch holds sequences of one length, so nothing is padded. The last layer computes only the first token, which is all
-that the head reads. Batches run in plain threads with one BLAS thread each: BLAS's own threads spin while they wait,
-and so collapse when other programs use the cores.
+Nothing is padded: a batch's tokens lie end to end, and attention takes its sequences of each length in turn. Batches
+run in plain threads with one BLAS thread each: BLAS's own threads spin while they wait, and so collapse when other
+programs use the cores.
 """
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
-from tokenizers import Tokenizer
+from threadpoolctl import ThreadpoolController
+from tokenizers import Encoding, Tokenizer
 
-from matcher.judge.folder import EMBEDDINGS, FOLDER, Weights
-from matcher.runtime.arrays import Floats, Ints
+from matcher.judge.folder import EMBEDDER, EMBEDDINGS, FOLDER, Weights
+from matcher.runtime.arrays import Floats, Ints, expand, runs, unit
 from matcher.runtime.progress import Progress, silent
 
-_TOKENS_IN_A_BATCH = 384
+_TOKENS_IN_A_BATCH = 512
 _MOST_THREADS = 8
 
 
+class _Batch(NamedTuple):
+    """Sequences in order of length."""
+
+    ids: Ints
+    segments: Ints
+    lengths: Ints
+
+    @property
+    def starts(self) -> Ints:
+        return self.lengths.cumsum() - self.lengths
+
+
+class _Network:
+    """One of the two stacks of layers."""
+
+    def __init__(self, stored: Weights, prefix: str, heads: int, epsilon: float) -> None:
+        self._stored, self._prefix, self._heads, self._epsilon = stored, prefix, heads, epsilon
+        self._weights = {name: stored.unpacked(name) for name in stored.names(prefix == EMBEDDER) if name != EMBEDDINGS}
+        self._layers = sum(name.endswith("query.bias") for name in self._weights)
+
+    def states(self, batch: _Batch, only_first: bool) -> Floats:
+        """The last layer's vector of each token, or only of each sequence's first, which saves most of that layer."""
+        states, name = self._stored.unpacked(EMBEDDINGS, batch.ids), f"{self._prefix}.embeddings"
+        states += self._weights[f"{name}.token_type_embeddings.weight"][batch.segments]
+        states += self._weights[f"{name}.position_embeddings.weight"][expand(batch.lengths)[1]]
+        states = self._normalised(states, name)
+        for layer in range(self._layers):
+            name, is_cut = f"{self._prefix}.encoder.layer.{layer}", only_first and layer == self._layers - 1
+            asking = states[batch.starts] if is_cut else states
+            states = self._added(asking, self._attention(asking, states, batch, name), f"{name}.attention.output")
+            states = self._added(states, _gelu(self.linear(states, f"{name}.intermediate.dense")), f"{name}.output")
+        return states
+
+    def linear(self, values: Floats, name: str) -> Floats:
+        found: Floats = values @ self._weights[f"{name}.weight"].T
+        found += self._weights[f"{name}.bias"]
+        return found
+
+    def _attention(self, asking: Floats, states: Floats, batch: _Batch, layer: str) -> Floats:
+        query, key, value = (
+            self.linear(own, f"{layer}.attention.self.{name}")
+            for own, name in ((asking, "query"), (states, "key"), (states, "value"))
+        )
+        width = query.shape[1] // self._heads
+        query *= np.float32(width**-0.5)
+        for length, first, count in zip(*np.unique(batch.lengths, return_index=True, return_counts=True), strict=True):
+            tokens = slice(batch.starts[first], batch.starts[first] + length * count)
+            asked = tokens if asking is states else slice(first, first + count)
+            own, keys, values = (
+                each.reshape(count, -1, self._heads, width).swapaxes(1, 2)
+                for each in (query[asked], key[tokens], value[tokens])
+            )
+            shares = own @ keys.swapaxes(2, 3)
+            shares = np.exp(shares - shares.max(axis=-1, keepdims=True))
+            own[:] = (shares / shares.sum(axis=-1, keepdims=True)) @ values
+        return query
+
+    def _added(self, states: Floats, change: Floats, name: str) -> Floats:
+        return self._normalised(states + self.linear(change, f"{name}.dense"), name)
+
+    def _normalised(self, values: Floats, name: str) -> Floats:
+        values -= values.mean(axis=-1, keepdims=True)
+        values /= np.sqrt(np.einsum("ij,ij->i", values, values) / values.shape[1] + self._epsilon)[:, None]
+        values *= self._weights[f"{name}.LayerNorm.weight"]
+        values += self._weights[f"{name}.LayerNorm.bias"]
+        return values
+
+
 class Judge:
-    """Says of pairs of texts what a `Bert` of the same weights would."""
+    """Says of texts what a `Bert` of the same weights would. Each network is unpacked when it is first needed."""
 
     def __init__(self, max_tokens: int) -> None:
         self._config = json.loads((FOLDER / "config.json").read_bytes())
         self._tokenizer, self._stored = Tokenizer.from_file(str(FOLDER / "tokenizer.json")), Weights()
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(min(max_tokens, self._config["max_position_embeddings"]))
-        self._weights = {name: self._stored.unpacked(name) for name in self._stored.names if name != EMBEDDINGS}
+        self._networks: dict[str, _Network] = {}
 
     def judge(self, texts: Sequence[str], left: Ints, right: Ints, progress: Progress = silent) -> Floats:
         """The log-odds that each pair of texts are synonyms."""
-        pairs = [(texts[one], texts[other]) for one, other in zip(left.tolist(), right.tolist(), strict=True)]
-        logits = self._run(pairs, progress).astype(np.float64)
+        network, ends = self._network("bert"), zip(left.tolist(), right.tolist(), strict=True)
+
+        def logits_of(batch: _Batch) -> Floats:
+            pooled = np.tanh(network.linear(network.states(batch, only_first=True), "bert.pooler.dense"))
+            return network.linear(pooled, "classifier")
+
+        encoded = [self._tokenizer.encode(texts[one], texts[other]) for one, other in ends]
+        logits = _run(encoded, logits_of, len(self._config["id2label"]), progress).astype(np.float64)
         log_odds: Floats = logits[:, 1] - np.logaddexp.reduce(np.delete(logits, 1, axis=1), axis=1)
         return log_odds
 
-    def _run(self, pairs: list[tuple[str, str]], progress: Progress) -> Floats:
-        """The logits of each pair of texts."""
-        encoded = [self._tokenizer.encode(*pair) for pair in pairs]
-        lengths, found = (
-            np.array(list(map(len, encoded))),
-            np.zeros((len(pairs), len(self._config["id2label"])), np.float32),
-        )
-        alike = (np.flatnonzero(lengths == length) for length in np.unique(lengths))
-        batches = [x for rows in alike for x in np.array_split(rows, 1 + lengths[rows].sum() // _TOKENS_IN_A_BATCH)]
+    def embed(self, texts: Sequence[str], progress: Progress = silent) -> Floats:
+        """A unit vector for each text: the mean of its tokens' by the embedder."""
+        network = self._network(EMBEDDER)
 
-        def work(batch: Ints) -> None:
-            ids, segments = (np.array([getattr(encoded[i], name) for i in batch]) for name in ("ids", "type_ids"))
-            found[batch] = self._logits(ids, segments)
+        def sums(batch: _Batch) -> Floats:
+            return np.add.reduceat(network.states(batch, only_first=False), batch.starts)
 
-        with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-            done = pool.map(work, batches)
-            try:
-                for _ in progress(range(len(batches)), "Scoring label pairs"):
-                    next(done)
-            finally:  # So that Ctrl-C need not wait for the rest.
-                pool.shutdown(cancel_futures=True)
-        return found
+        return unit(_run(list(map(self._tokenizer.encode, texts)), sums, self._config["hidden_size"], progress))
 
-    def _logits(self, ids: Ints, segments: Ints) -> Floats:
-        states = self._stored.unpacked(EMBEDDINGS, ids)
-        states += self._weights["bert.embeddings.token_type_embeddings.weight"][segments]
-        states += self._weights["bert.embeddings.position_embeddings.weight"][: ids.shape[1]]
-        states, layers = self._normalised(states, "bert.embeddings"), self._config["num_hidden_layers"]
-        for layer in range(layers):
-            name, asking = f"bert.encoder.layer.{layer}", states[:, :1] if layer == layers - 1 else states
-            states = self._added(asking, self._attention(asking, states, name), f"{name}.attention.output")
-            states = self._added(states, _gelu(self._linear(states, f"{name}.intermediate.dense")), f"{name}.output")
-        return self._linear(np.tanh(self._linear(states[:, 0], "bert.pooler.dense")), "classifier")
+    def _network(self, prefix: str) -> _Network:
+        if prefix not in self._networks:
+            shape = self._config["num_attention_heads"], self._config["layer_norm_eps"]
+            self._networks[prefix] = _Network(self._stored, prefix, *shape)
+        return self._networks[prefix]
 
-    def _attention(self, asking: Floats, states: Floats, layer: str) -> Floats:
-        def by_head(values: Floats, name: str) -> Floats:
-            values = self._linear(values, f"{layer}.attention.self.{name}")
-            return values.reshape(*values.shape[:2], self._config["num_attention_heads"], -1).swapaxes(1, 2)
 
-        query, key, value = by_head(asking, "query"), by_head(states, "key"), by_head(states, "value")
-        shares = query @ key.swapaxes(2, 3) * np.float32(query.shape[-1] ** -0.5)
-        shares = np.exp(shares - shares.max(axis=-1, keepdims=True))
-        mixed: Floats = (shares / shares.sum(axis=-1, keepdims=True)) @ value
-        return mixed.swapaxes(1, 2).reshape(asking.shape)
+def _run(encoded: list[Encoding], result: Callable[[_Batch], Floats], width: int, progress: Progress) -> Floats:
+    """A row of the result for each sequence."""
+    lengths, found = np.array(list(map(len, encoded)), np.int64), np.zeros((len(encoded), width), np.float32)
+    order = np.argsort(lengths, kind="stable")
+    batches = [order[part] for part in runs(lengths[order], _TOKENS_IN_A_BATCH) if len(order)]
 
-    def _added(self, states: Floats, change: Floats, name: str) -> Floats:
-        return self._normalised(states + self._linear(change, f"{name}.dense"), name)
+    def work(rows: Ints) -> None:
+        ids, segments = (np.concatenate([getattr(encoded[i], name) for i in rows]) for name in ("ids", "type_ids"))
+        found[rows] = result(_Batch(ids, segments, lengths[rows]))
 
-    def _linear(self, values: Floats, name: str) -> Floats:
-        found: Floats = values.reshape(-1, values.shape[-1]) @ self._weights[f"{name}.weight"].T
-        found += self._weights[f"{name}.bias"]
-        return found.reshape(*values.shape[:-1], -1)
+    with _blas().limit(limits=1), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        done = pool.map(work, batches)
+        try:
+            for _ in progress(range(len(batches)), "Reading labels with BERT"):
+                next(done)
+        finally:  # So that Ctrl-C need not wait for the rest.
+            pool.shutdown(cancel_futures=True)
+    return found
 
-    def _normalised(self, values: Floats, name: str) -> Floats:
-        values -= values.mean(axis=-1, keepdims=True)
-        values /= np.sqrt(np.square(values).mean(axis=-1, keepdims=True) + self._config["layer_norm_eps"])
-        values *= self._weights[f"{name}.LayerNorm.weight"]
-        values += self._weights[f"{name}.LayerNorm.bias"]
-        return values
+
+@cache
+def _blas() -> ThreadpoolController:
+    """It is kept, because finding the libraries takes longer than a small query."""
+    return ThreadpoolController()
 
 
 def _gelu(values: Floats) -> Floats:

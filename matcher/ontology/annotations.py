@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import TypeVar
@@ -24,6 +24,9 @@ T = TypeVar("T", Label, str)
 _CARRIERS = (f"{SKOS_XL}literalForm", f"{RDFS}label", f"{RDF}value")
 # Older NCIt releases wrap a text in XML, beside its source.
 _WRAPPED = re.compile(r"<(?:\w+:)?(?:term-name|def-definition)\b[^<>]*+>([^<]*+)<")
+_CODE = re.compile(r"[A-Z\d_.-]{1,8}")
+# A longer definition, or one that many entities have, describes and does not name.
+_MOST_CHARACTERS_OF_A_NAME, _MOST_USES_OF_A_NAME = 60, 3
 
 
 def predicates(properties: Labels) -> set[str]:
@@ -47,6 +50,18 @@ def labels_of(index: Index, number: Mapping[str, int], properties: Labels) -> tu
     for iri, name in names_in(unnamed, number).items():
         ordered[number[iri]] = (Label(preferred, name), *ordered[number[iri]])
     return tuple(ordered)
+
+
+def with_defined_names(
+    labels: Sequence[tuple[Label, ...]], definitions: Sequence[str]
+) -> tuple[tuple[Label, ...], ...]:
+    """The labels, where an entity that has only a code, such as "GRC", also gets a definition such as "Greece"."""
+    found, uses = list(labels), Counter(each for each in definitions if 0 < len(each) <= _MOST_CHARACTERS_OF_A_NAME)
+    for entity, text in enumerate(definitions):
+        is_a_name = 0 < uses.get(text, 0) <= _MOST_USES_OF_A_NAME and not text.endswith(".")
+        if is_a_name and all(_CODE.fullmatch(each.text) for each in labels[entity]):
+            found[entity] += (Label(LabelKind.RELATED if labels[entity] else LabelKind.PREFERRED, text),)
+    return tuple(found)
 
 
 def _grouped(owners: Ints, items: Sequence[T], size: int) -> list[tuple[T, ...]]:

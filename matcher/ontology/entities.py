@@ -9,7 +9,7 @@ from matcher.ontology.index import Index
 from matcher.ontology.model import Kind
 from matcher.ontology.obsolete import find_obsolete
 from matcher.ontology.undeclared import find_undeclared
-from matcher.ontology.vocabulary import BLANK, BUILT_IN, OWL, RDF, RDFS, SKOS, SKOS_XL, USE_IN_ALIGNMENT
+from matcher.ontology.vocabulary import BLANK, BUILT_IN, OBO_IN_OWL, OWL, RDF, RDFS, SKOS, SKOS_XL, USE_IN_ALIGNMENT
 from matcher.settings import Labels
 
 # No alignment in XML could name an entity with one of these in its IRI.
@@ -46,8 +46,10 @@ def _classes_and_concepts(index: Index, undeclared: Iterable[str]) -> list[str]:
 
 
 def _individuals(index: Index) -> set[str]:
+    """Whatever has a type that is not built in, less the nodes that only carry a synonym or a definition."""
     found = index.instances(f"{OWL}NamedIndividual", f"{OWL}Thing", *named(index.types))
-    return found - _containers(index) - index.instances(f"{OWL}AnnotationProperty")
+    carriers = index.instances(*(each for each in index.types if each.startswith((OBO_IN_OWL, SKOS_XL))))
+    return found - carriers - _containers(index) - index.instances(f"{OWL}AnnotationProperty")
 
 
 def _classes(index: Index) -> Iterable[str]:

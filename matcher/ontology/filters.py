@@ -31,6 +31,16 @@ def of_kinds(ontology: Ontology, inputs: Inputs) -> Ontology:
     return replace(ontology, matchable=ontology.matchable & chosen)
 
 
+def without_individuals(ontology: Ontology) -> Ontology:
+    """The ontology less its individuals, which are its last entities, unless it has nothing else to match."""
+    size = int(np.count_nonzero(ontology.kinds != Kind.INDIVIDUAL))
+    if size == len(ontology) or not ontology.matchable[:size].any():
+        return ontology
+    columns = ("entities", "labels", "definitions", "cross_references", "matchable", "kinds")
+    signatures = {entity: own for entity, own in ontology.signatures.items() if entity < size}
+    return replace(ontology, signatures=signatures, **{name: vars(ontology)[name][:size] for name in columns})
+
+
 def _below(ontology: Ontology, iris: Sequence[str]) -> Mask:
     """A mask of these classes and their descendants. Unknown IRIs are skipped, as one list serves both inputs."""
     roots = [i for i, iri in enumerate(ontology.entities) if iri in iris]

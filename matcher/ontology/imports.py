@@ -87,7 +87,9 @@ class _Finder:
 
     def __init__(self, main: Index, path: Path | None, reach: Reach, progress: Progress) -> None:
         self.main, self.reach = path, reach
-        self.index_of = partial(read_index, annotations=main.annotations, progress=progress)
+        self.index_of = partial(
+            read_index, annotations=main.annotations, progress=progress, wants_facts=main.wants_facts
+        )
         self.done = {os.path.realpath(path)} if path else set()
         self.catalog = cache(self._catalog)
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import count
 from pathlib import Path
+from sys import intern
 from typing import Generic, TypeVar
 
 from matcher.ontology.vocabulary import BLANK, BUILT_IN, OWL, RDF, RDFS
@@ -16,7 +17,7 @@ MAX_IRI_LENGTH = 1024
 # This many may be longer, since real files have a few, such as embedded images.
 MAX_LONG_IRIS = 1000
 
-_TYPE = f"{RDF}type"
+_TYPE, _CLASS = f"{RDF}type", f"{OWL}Class"
 _serial = count()
 
 
@@ -56,7 +57,11 @@ class Index:
     A node is an IRI, or a name that starts with `BLANK` and is unique across documents.
     """
 
-    def __init__(self, annotations: Iterable[str]) -> None:
+    def __init__(self, annotations: Iterable[str], wants_facts: bool = False) -> None:
+        self.wants_facts = wants_facts
+        self.facts: list[tuple[str, str, str | Text]] = []
+        """If they are wanted, the other statements about what may be individuals."""
+        self._classes: set[str] = set()
         self.annotations = frozenset(annotations)
         self.prefixes: dict[str, str] = {}
         self.path: Path | None = None
@@ -116,6 +121,10 @@ class Index:
         """Whether statements with this predicate are stored."""
         return predicate in self.annotations or predicate.startswith(BUILT_IN)
 
+    def keeps_facts_of(self, subject: str) -> bool:
+        """Whether a node's other statements are stored. Those of classes are most of a file, and are of no use."""
+        return self.wants_facts and subject not in self._classes and not subject.startswith(BLANK)
+
     def members(self, heads: Iterable[str]) -> Iterator[str]:
         """The items of some RDF lists, even of ones that loop."""
         first, rest = self.links(f"{RDF}first"), self.links(f"{RDF}rest")
@@ -141,15 +150,19 @@ class Index:
         """Add a statement, unless its predicate is not one that is kept."""
         if len(subject) + len(predicate) + len(value) > MAX_IRI_LENGTH:
             self.check_length(max(subject, predicate, value, key=len))
-        if not isinstance(value, str):
-            if self.keeps(predicate):
-                (texts := self._texts[predicate]).subjects.append(subject)
-                texts.values.append(value)
-        elif predicate == _TYPE:
+        if predicate == _TYPE and isinstance(value, str):
             self._instances[value].append(subject)
-        elif self.keeps(predicate):
+            if value == _CLASS and self.wants_facts:
+                self._classes.add(subject)
+        elif not self.keeps(predicate):
+            if self.keeps_facts_of(subject):
+                self.facts.append((subject, intern(predicate), value))
+        elif isinstance(value, str):
             (links := self._links[predicate]).subjects.append(subject)
             links.values.append(value)
+        else:
+            (texts := self._texts[predicate]).subjects.append(subject)
+            texts.values.append(value)
 
     def add_list(self, items: Sequence[str | Text]) -> str:
         """Add an RDF list of these items, and return its head."""
@@ -175,12 +188,21 @@ class Index:
 
     def clear(self) -> None:
         """Remove all statements, so that another parser can start again."""
-        for statements in (self._instances, self._links, self._texts, self.reified, self.used):
+        for statements in (
+            self._instances,
+            self._links,
+            self._texts,
+            self.reified,
+            self.used,
+            self.facts,
+            self._classes,
+        ):
             statements.clear()
         self._long_iris = 0
 
     def update(self, other: "Index") -> None:
         """Take in another document's statements."""
+        self.facts += other.facts
         for kind, nodes in other._instances.items():
             self._instances[kind] += nodes
         for kind, used in other.used.items():

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from matcher.ontology.model import Label, LabelKind, Ontology
+import numpy as np
+
+from matcher.ontology.model import Kind, Label, LabelKind, Ontology
 
 ENGLISH = "en"
 UNKNOWN = ""
@@ -47,8 +49,10 @@ def in_language(ontology: Ontology, language: str) -> Ontology:
 class Languages:
     """The languages of the source's and the target's labels."""
 
-    def __init__(self, source: Labels, target: Labels) -> None:
-        self._labels = source, target
+    def __init__(self, source: Ontology, target: Ontology) -> None:
+        self._all = source.labels, target.labels
+        # Individuals' names are seldom words of a language, and may far outnumber the rest.
+        self._labels = [x.labels[: np.count_nonzero(x.kinds != Kind.INDIVIDUAL)] or x.labels for x in (source, target)]
         tags = {label.language for side in self._labels for own in side for label in own}
         self.are_mixed = not {*map(language_of, tags)} <= {ENGLISH, UNKNOWN}
         """Whether any label is in a language other than English. If none is, the labels need no further look."""
@@ -72,8 +76,8 @@ class Languages:
         An entity with labels in a language of the other input keeps only those and its untagged ones.
         """
         if not self.are_mixed:
-            return [*self._labels[0], *self._labels[1]]
-        return [_within(own, other) for side, other in zip(self._labels, self.used[::-1], strict=True) for own in side]
+            return [*self._all[0], *self._all[1]]
+        return [_within(own, other) for side, other in zip(self._all, self.used[::-1], strict=True) for own in side]
 
     def describe(self) -> str:
         """Each input's languages, for a message."""

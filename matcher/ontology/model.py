@@ -70,6 +70,10 @@ class Signature(NamedTuple):
     range: tuple[int, ...] = ()
     datatype: str = ""
     """The family of its datatype, such as "number" or "time". Empty for text, which can hold any value."""
+    values: tuple[tuple[str, str], ...] = ()
+    """An individual's literals, each after its property."""
+    links: tuple[tuple[str, str], ...] = ()
+    """Likewise, the IRIs that it is linked to."""
 
 
 class Label(NamedTuple):

@@ -13,7 +13,7 @@ _CODE = re.compile(
     r"|(?i:class|concept|term|entity|node|item|id|code)[_-]?\d+"
     r"|(?:\w{0,12}[_-])?(?=[a-fA-F-]*\d)[\da-fA-F-]{16,}|R(?=\w*\d)[A-Za-z\d]{20,22}"  # The last is WebProtégé's.
 )
-_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?<!^[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # `Orphanet_558` counts as a code when more IRIs than this differ only in that number.
 _MOST_IRIS_IN_A_SERIES = 200
 
@@ -22,6 +22,11 @@ def local_name(iri: str) -> str:
     """The last part of an IRI, with percent escapes decoded."""
     iri = iri.rstrip("#/")
     return unquote(iri[max(map(iri.rfind, "#/:=")) + 1 :])
+
+
+def spaced(name: str) -> str:
+    """A name such as `hasISBN_code` with spaces between its words. A single letter in front stays, as in "pH"."""
+    return " ".join(_WORD_BREAK.sub(" ", name).split())
 
 
 def is_serial_number(text: str) -> bool:
@@ -40,7 +45,7 @@ def names_in(iris: Collection[str], others: Collection[str] = ()) -> dict[str, s
         local, stem = local_name(iri), _stem(iri)
         numbered = stem != iri and (series[stem] > _MOST_IRIS_IN_A_SERIES or (iri.startswith(OBO) and "#" not in iri))
         if not (numbered or is_serial_number(local) or _CODE.fullmatch(local)):
-            names[iri] = " ".join(_WORD_BREAK.sub(" ", local).split())
+            names[iri] = spaced(local)
     return names
 
 

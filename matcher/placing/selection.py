@@ -7,6 +7,7 @@ import numpy as np
 
 from alignment_format import Correspondence
 from matcher.known.rows import is_rejection, settles
+from matcher.oracle.topics import consulted_on_broader
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.placing.clues import Hierarchies
 from matcher.placing.weighing import unmapped_with_evidence, weighed
@@ -16,16 +17,10 @@ from matcher.run.state import Run
 from matcher.runtime.arrays import Ints, Mask, at, entries, expand, first_in_group, incidence
 from matcher.runtime.memory import without_garbage_collection
 from matcher.task import Task
+from matcher.text.gist import REASONS
 
-REASONS = {
-    "contained": "A label of the narrower class contains one of the broader.",
-    "defined": "The narrower class's definition starts by naming the broader.",
-    "mapped_ancestor": "An ancestor of the narrower class is mapped to the broader.",
-    "parent_of_siblings": "The broader class is the parent of its siblings' partners.",
-    "above_neighbours": "Classes that are like the narrower one lie below the broader.",
-}
-"""The scores that a proposal keeps, each with what it means to a curator."""
 _LEAST_CONFIDENCE = 0.5
+_LEAST_CONFIDENCE_TO_ASK_ABOUT = 0.25
 _LEAST_CLOSENESS_OF_A_FURTHER_CLASS = 0.5
 _MOST_BROADER_CLASSES = 3
 # Each round drops this share of the subsumptions on a cycle, the least likely first, and at least one.
@@ -40,8 +35,14 @@ def broader_classes(run: Run, mappings: Pairs) -> Pairs:
     Either may be of either side. The user's own subsumptions count as sure, and are not repeated.
     """
     inputs, (decided, ruled_out) = Hierarchies(run, mappings), _decisions(run.task)
-    pool = _likely(inputs)
-    pool = pool.where(~pool.among(ruled_out))
+    consultation = run.consultation if run.settings.subsumptions else None
+    pool = _likely(inputs, _LEAST_CONFIDENCE_TO_ASK_ABOUT if consultation else _LEAST_CONFIDENCE)
+    if consultation:
+        pool = pool.where(~pool.among(ruled_out) & ~np.isin(pool.source, decided.source))
+        pool, run = consulted_on_broader(run, consultation, pool), run.with_answers()
+        (decided, ruled_out), partnered = _decisions(run.task), run.task.known.accepted
+        pool = pool.where(~np.isin(pool.source, [partnered.source, partnered.target]))
+    pool = pool.where(~pool.among(ruled_out) & (pool[CONFIDENCE] >= _LEAST_CONFIDENCE))
     sure = np.ones(len(decided))
     pool = pool.including(decided.source, decided.target, confidence=sure, closest=2 * sure)
     chosen = _closest(inputs, pool)
@@ -52,12 +53,12 @@ def broader_classes(run: Run, mappings: Pairs) -> Pairs:
     return _repaired(run, mappings, chosen) if is_repaired else chosen
 
 
-def _likely(inputs: Hierarchies) -> Pairs:
+def _likely(inputs: Hierarchies, least_confidence: float) -> Pairs:
     names = (CONFIDENCE, "closest", *REASONS)
     parts = [Pairs(scores=dict.fromkeys(names, np.empty(0)))]
     for pairs in map(weighed, unmapped_with_evidence(inputs)):
         kept = Pairs(pairs.source, pairs.target, {name: pairs[name] for name in names})
-        parts.append(kept.where(kept[CONFIDENCE] >= _LEAST_CONFIDENCE))
+        parts.append(kept.where(kept[CONFIDENCE] >= least_confidence))
     return Pairs.joined(parts)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from matcher.ontology import LabelTable
 from matcher.pairs import Pairs
-from matcher.run.state import Run
+from matcher.run.state import Model, Run
 from matcher.runtime.arrays import Floats, Ints, best_in_runs
 
 
@@ -22,8 +22,9 @@ class Closest(NamedTuple):
         return [(written[one].text, written[other].text) if one >= 0 else None for one, other in self.rows.tolist()]
 
 
-def closest_labels(run: Run, pairs: Pairs, by_encoder: bool) -> Closest:
+def closest_labels(run: Run, pairs: Pairs) -> Closest:
     """Find each pair's closest labels, by the run's trained encoder or else by spelling."""
+    by_encoder = Model.ENCODER in run.models
     table = run.text.lexicon.labels if by_encoder else run.text.labels
     named = np.flatnonzero((table.count[pairs.source] > 0) & (table.count[pairs.target] > 0))
     similarity, rows = np.full(len(pairs), -1.0), np.full((len(pairs), 2), -1)

@@ -9,6 +9,7 @@ import numpy as np
 
 from matcher.pairs import Conflict, Pairs
 from matcher.run.closest import Closest
+from matcher.run.consultation import Consultation
 from matcher.runtime.arrays import Ints, pair_keys, places_of
 from matcher.runtime.progress import Progress
 from matcher.task import Task
@@ -36,6 +37,7 @@ class Result:
     model: "Bert | None"
     """The fine-tuned BERT, if the user asked for it."""
     progress: Progress
+    consultation: Consultation | None = None
 
     @cached_property
     def proposed(self) -> Pairs:

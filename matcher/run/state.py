@@ -1,8 +1,8 @@
 """A run: one pass of the stages over a task, with the models that they share and train."""
 
 import shutil
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,6 +14,7 @@ from matcher.known.cross_references import cross_referenced
 from matcher.ontology.model import meet
 from matcher.pairs import Pairs
 from matcher.relations.model import RelationModel, load_relation_model
+from matcher.run.consultation import Consultation
 from matcher.runtime.progress import Progress, silent
 from matcher.runtime.work import Work
 from matcher.settings import SHIPPED_JUDGE, Settings
@@ -64,10 +65,19 @@ class Run:
     """Whether the user wants the fine-tuned BERT afterwards."""
     evidence: Mapping[str, Evidence] = field(default_factory=dict)
     """The scores that this run's stages offer to the scorer."""
+    models: Collection[Model] = ()
+    consultation: Consultation | None = None
 
     @property
     def settings(self) -> Settings:
         return self.task.settings
+
+    def with_answers(self) -> "Run":
+        """The run with the same models, and with what a person has answered among its task's decisions."""
+        task = self.task.deciding(self.consultation.decisions if self.consultation else ())
+        run = replace(self, task=task)
+        vars(run).update(vars(self) | vars(run))
+        return run
 
     def rng(self) -> np.random.Generator:
         """A fresh generator, so that one stage's draws do not shift another's."""

@@ -34,7 +34,7 @@ class InputText:
         self._entities, self._dictionary, self._progress = entities, dictionary, progress
         self._source, self._target, *self._background = ontologies
         self._middle, self._end = len(self._source), len(self._source) + len(self._target)
-        self.languages = Languages(self._source.labels, self._target.labels)
+        self.languages = Languages(self._source, self._target)
 
     @cached_property
     def comparable(self) -> Sequence[tuple[Label, ...]]:
@@ -57,8 +57,14 @@ class InputText:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        """The labels as bags of words, as the encoder reads them, with any synonyms that the background lends."""
-        labels = self.comparable
+        """The labels as bags of words, as the encoder reads them, with any synonyms that the background lends.
+
+        Individuals have none here: they are told apart by their facts, and there may be a great many.
+        """
+        kinds = self._entities.kinds.tolist()
+        labels: Sequence[tuple[Label, ...]] = [
+            own * (kind != Kind.INDIVIDUAL) for own, kind in zip(self.comparable, kinds, strict=True)
+        ]
         if properties := {*np.flatnonzero(self._entities.is_property).tolist()}:
             labels = [with_bare_names(own) if entity in properties else own for entity, own in enumerate(labels)]
         if self._background:

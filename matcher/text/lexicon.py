@@ -30,20 +30,31 @@ class Lexicon:
     """
 
     def __init__(
-        self, inputs: Sequence[Sequence[tuple[Label, ...]]], dictionary: Dictionary, progress: Progress = silent
+        self,
+        inputs: Sequence[Sequence[tuple[Label, ...]]],
+        dictionary: Dictionary,
+        progress: Progress = silent,
+        parts: dict[str, list[str]] | None = None,
     ) -> None:
-        """`inputs` has the labels of each entity of each ontology."""
+        """`inputs` has the labels of each entity of each ontology.
+
+        Given another lexicon's `parts`, it learns neither compounds nor tags, so no label changes how another is read.
+        """
         labels, bare = list[tuple[Label, ...]](), dict[int, dict[Label, str]]()
         for own in inputs:
-            bare |= {len(labels) + i: names for i, names in bare_names(own, dictionary).items()}
+            bare |= {
+                len(labels) + i: names for i, names in bare_names(own if parts is None else (), dictionary).items()
+            }
             labels += own
         for i, names in bare.items():
             labels[i] = tuple(sorted((*labels[i], *names), key=_KIND))
         self._dictionary, self._bare, self._identities = dictionary, bare, dict[int, int]()
         self.labels = table = _in_base_forms(labels, dictionary, progress)
         number, text, word = numbered(map(str.split, table.texts))
-        self._parts = compounds(list(number), text, word, (label.text for label in table.written))
-        self.words, has_word, head = _opened(list(number), self._parts, text, word)
+        written = (label.text for label in table.written)
+        self.parts = compounds(list(number), text, word, written) if parts is None else parts
+        """The words of each compound."""
+        self.words, has_word, head = _opened(list(number), self.parts, text, word)
         self.head: Ints = head[table.text]
         """For each row of `labels`, the word that says what kind of thing it names."""
         self.series: Ints = np.array([series(word) for word in self.words], np.int64)
@@ -58,7 +69,9 @@ class Lexicon:
         self.bag_words: Sparse = has_word[first]
         self.entity_bags: Sparse = incidence(table.owner, self.bag, (len(labels), len(first)))
         self.entity_words: Sparse = binary(self.entity_bags @ self.bag_words)
-        self.idf: Floats = np.log((len(labels) + 1) / (self.entity_words.sum(axis=0) + 0.5)).astype(np.float32)
+        self.idf: Floats = np.log((np.count_nonzero(table.count) + 1) / (self.entity_words.sum(axis=0) + 0.5)).astype(
+            np.float32
+        )
 
     @cached_property
     def name(self) -> Ints:
@@ -81,7 +94,7 @@ class Lexicon:
         """A matrix of some other texts by those of their words that the labels have, and each one's head or -1."""
         spelled = (list(map(self._dictionary.base_form, words(text))) for text in texts)
         number, text, word = numbered(own or ["of"] for own in spelled)
-        own, has_word, head = _opened(list(number), self._parts, text, word)
+        own, has_word, head = _opened(list(number), self.parts, text, word)
         place = np.array([*(self._places.get(each, -1) for each in own), -1])
         text, word = entries(has_word)
         is_known = place[word] >= 0
@@ -102,7 +115,7 @@ class Lexicon:
             table, rows = self.labels, divmod(key, 1 << 32)
             one, other = (table.written[row] for row in rows)
             left, right = (table.texts[table.text[row]].split() for row in rows)
-            opened = [[part for word in each for part in self._parts.get(word, [word])] for each in (left, right)]
+            opened = [[part for word in each for part in self.parts.get(word, [word])] for each in (left, right)]
             found = identity((one.text, other.text), (opened[0], opened[1]))
             tags = [self._bare.get(table.owner.item(row), {}).get(table.written[row]) for row in rows]
             if tags != [None, None]:  # A name that lost its tag is no longer literal, and categories must agree.

@@ -28,6 +28,7 @@ _WORD = re.compile(
 )
 _SPELLED_OUT = {"w/": "with", "w/o": "without", "+": "positive", "-": "negative", "<=": "≤", ">=": "≥", "%": "percent"}
 _QUOTED = re.compile(r"(?<![^\s(\[])'([^']+)'(?!\w)")
+_CAMEL_CASE = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _MICRO = re.compile("\u03bc(?=(?:[glm]|mol)\\b)")
 _GREEK = re.compile("-?(?<![\u03b1-\u03c9])([\u03b1-\u03c9]{1,2})(?![\u03b1-\u03c9])")
 # Letters and signs that Unicode does not decompose.
@@ -38,6 +39,8 @@ def words(label: str) -> list[str]:
     """The label's words, numbers, signs and `FILLERS`, without case, accents, articles or possessives."""
     if not label.isascii():
         label = unicodedata.normalize("NFKD", label.replace("\u00b4", "'"))
+    if " " not in label:
+        label = _CAMEL_CASE.sub(" ", label)
     if "I" in label:
         label = NUMERAL_BEFORE_A_LETTER.sub(r"\1 ", label)
     if not label.isascii():

@@ -1,6 +1,6 @@
 """Testing a trained model and the baselines, on concepts that training never saw."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,18 +9,22 @@ from rapidfuzz.utils import default_process
 
 from matcher.bert.model import Bert
 from matcher.runtime.arrays import Floats, Ints
-from matcher.runtime.progress import Progress
 from matcher.ubert.directions import Directions
 from matcher.ubert.examples import KINDS, Pool
+from matcher.ubert.lookalikes import Lookalikes
 from matcher.ubert.metrics import Metrics, best_f1_threshold
-from matcher.ubert.placement import NEW, Candidates, Placer
+from matcher.ubert.ngrams import NgramIndex
 from matcher.ubert.related import Relation
-from matcher.ubert.split import Split, families
+from matcher.ubert.split import families
 from matcher.ubert.terminology import Terminology
 
 Scorer = Callable[[Ints, Ints], Floats]
 """Scores pairs of terms, which are given as two arrays of indices into the terminology's texts."""
 
+Place = Callable[[list[str], Terminology], list[tuple[str | None, bool]]]
+"""For each term: its nearest concept in a terminology, and whether it is held to be new."""
+
+_NEW = -1
 _TESTED_KINDS = [KINDS.index(kind) for kind in ("synonym", "close", "random")]
 _COLUMNS_BY_NEGATIVES = {"all": [0, 1, 2], "close": [0, 1], "random": [0, 2]}
 _SHARE_OF_NEW_CONCEPTS = 0.2
@@ -78,36 +82,29 @@ def direction_accuracy(bert: Bert, directions: Directions, count: int) -> dict[s
     return {"all": float(is_right.mean()), **shares}
 
 
-def fit_and_test_placing(
-    terminology: Terminology, parts: Split, bert: Bert, count: int, rng: np.random.Generator, progress: Progress
+def placing_results(
+    terminology: Terminology, part: Terminology, place: Place, count: int, rng: np.random.Generator
 ) -> dict[str, Placing]:
-    """Fit the model's placer on validation terms, then place test terms with it and by spelling alone."""
+    """Take terms of the held-out `part` out of the terminology, and place them with the model and by spelling alone."""
     family = families(terminology)
-    unambiguous = np.bincount(family)[family] == 1
-
-    def held_out(part: Terminology) -> tuple[Candidates, Ints, Ints]:
-        terms, rest, answers = _hold_out(terminology, part.where(unambiguous[part.concept]), count, rng)
-        candidates = Candidates.of(terms, rest, bert, progress)
-        return candidates, candidates.concepts(rest), answers
-
-    candidates, concepts, answers = held_out(parts.validation)
+    terms, rest, answers = _hold_out(
+        terminology, part.where((np.bincount(family)[family] == 1)[part.concept]), count, rng
+    )
     if not len(answers):
         return {}
-    placer = Placer().fitted(candidates, (concepts == answers[:, None]) & (concepts != NEW), answers == NEW)
-    placer.store_in(bert)
-    candidates, concepts, answers = held_out(parts.test)
-    if not len(answers):
-        return {}
-    is_new, probabilities, unlike = answers == NEW, placer.probabilities(candidates), -candidates.cosine.max(axis=1)
+    is_new, wanted = answers == _NEW, np.array(terminology.identifiers, object)[answers]
 
-    def placing(scores: Floats, novelty: Floats, threshold: float) -> Placing:
-        chosen = concepts[np.arange(len(answers)), scores.argmax(axis=1)]
-        top_1 = float((chosen == answers)[~is_new].mean())
+    def placing(chosen: Sequence[str | None], novelty: Floats, threshold: float) -> Placing:
+        top_1 = float((np.array(chosen, object) == wanted)[~is_new].mean())
         return Placing(len(answers), int(is_new.sum()), top_1, Metrics.of(novelty, is_new, threshold).f1)
 
+    proposals, spelled = place(terms, rest), Lookalikes.of(terms, rest, NgramIndex(rest.terms())).best(1, 1)
+    by_spelling, unlike = np.full(len(terms), None), np.zeros(len(terms))
+    by_spelling[spelled.query] = [terminology.identifiers[each] for each in spelled.concept.tolist()]
+    unlike[spelled.query] = -spelled.cosine
     return {
-        "UBERT": placing(probabilities[:, :-1], probabilities[:, -1], placer.threshold),
-        "trigram TF-IDF": placing(candidates.cosine, unlike, best_f1_threshold(unlike, is_new)),
+        "UBERT": placing([each[0] for each in proposals], np.array([each[1] for each in proposals], float), 0.5),
+        "trigram TF-IDF": placing(by_spelling.tolist(), unlike, best_f1_threshold(unlike, is_new)),
     }
 
 
@@ -116,12 +113,12 @@ def _hold_out(
 ) -> tuple[list[str], Terminology, Ints]:
     """Take one term out of each of up to `count` concepts. Returns the terms, what remains, and their concepts.
 
-    A fifth of those concepts are removed altogether, and the answer for their terms is `NEW`.
+    A fifth of those concepts are removed altogether, and the answer for their terms is `_NEW`.
     """
     _, start, size = np.unique(part.concept, return_index=True, return_counts=True)
     chosen = rng.permutation(np.flatnonzero(size > 1))[:count]
     rows = start[chosen] + rng.integers(size[chosen])
     answers, gone = part.concept[rows], part.concept[rows[: int(_SHARE_OF_NEW_CONCEPTS * len(rows))]]
-    answers[: len(gone)] = NEW
+    answers[: len(gone)] = _NEW
     kept = ~(np.isin(terminology.text, part.text[rows]) | np.isin(terminology.concept, gone))
     return part.terms(rows), terminology.where(kept), answers

@@ -2,7 +2,8 @@
 
 import logging
 import math
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -19,11 +20,12 @@ from matcher.settings import Training
 from matcher.ubert.card import Report, model_card
 from matcher.ubert.directions import Directions
 from matcher.ubert.evaluation import (
+    Place,
     Scorer,
     direction_accuracy,
-    fit_and_test_placing,
     held_out_pairs,
     pair_metrics,
+    placing_results,
     string_similarities,
 )
 from matcher.ubert.examples import KINDS, Examples, Pool
@@ -44,10 +46,12 @@ def pretrain(
     literature: Sequence[Location],
     output: Location,
     settings: Pretraining,
+    placer: Callable[[Bert], Place],
     progress: Progress,
 ) -> Report | None:
     """Train a model on the terminology, test it, save it in `output` and return the report.
 
+    `placer` gives the way in which users will place terms with a model, so that the test measures that.
     Of several processes, only the first tests and saves the model. The others return None.
     """
     _check(settings, literature)
@@ -103,14 +107,14 @@ def pretrain(
     scorers |= string_similarities(terminology, Pool(parts.training))
     report = Report(
         settings,
-        files=[local_path(each).name for each in (*sources, *literature)],
+        files=[local_path(x).name if isinstance(x, str | os.PathLike) else "a table" for x in (*sources, *literature)],
         concepts={name: len(np.unique(part.concept)) for name, part in parts._asdict().items()},
         terms={name: len(part) for name, part in parts._asdict().items()},
         passages=len(passages),
         parameters=bert.network.num_parameters(),
         steps=steps_taken,
         pairs={name: pair_metrics(scorer, validation, test) for name, scorer in scorers.items()},
-        placing=fit_and_test_placing(terminology, parts, bert, settings.test_terms, rng, progress),
+        placing=placing_results(terminology, parts.test, placer(bert), settings.test_terms, rng),
         directions=direction_accuracy(bert, directions, settings.test_terms),
     )
     metrics = msgspec.json.format(msgspec.json.encode(report))

@@ -1,6 +1,7 @@
 """Reading a terminology from the UMLS's MRCONSO.RRF, from ontologies and from WordNet."""
 
 import io
+import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -8,9 +9,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
-from alignment_format.files import InputError, Location, local_path
-from matcher.ontology import LabelKind, Ontology, read_ontology
+from alignment_format.files import InputError, local_path
+from matcher.ontology import LabelKind, Ontology, OntologySource, read_ontology
 from matcher.ontology.archives import open_stream
 from matcher.runtime.notices import warn
 from matcher.settings import Labels
@@ -32,16 +34,17 @@ _STR = 14
 _SUPPRESS = 16
 
 
-def read_terminology(sources: Sequence[Location], umls: Umls, labels: Labels) -> Terminology:
+def read_terminology(sources: Sequence[Any], umls: Umls, labels: Labels) -> Terminology:
     """Read the files as one terminology. Each file's content shows whether it is MRCONSO.RRF or an ontology.
 
     Terms with one CUI or IRI are one concept, in whichever file they stand.
     """
-    paths = [local_path(source) for source in sources]
-    if not paths:
-        raise InputError("There is no terminology. Give MRCONSO.RRF or an ontology.")
-    ontologies = {path: _ontology(path, labels) for path in paths if is_wordnet(path) or not _is_rrf(path)}
-    readers = [_labels(ontologies[path]) if path in ontologies else _atoms(path, umls) for path in paths]
+    given = [local_path(each) if isinstance(each, str | os.PathLike) else each for each in sources]
+    if not given:
+        raise InputError("There is no terminology. Give MRCONSO.RRF, an ontology or a table.")
+    paths = [each for each in given if isinstance(each, Path)]
+    ontologies = {i: _ontology(each, labels, f"terms{i + 1}") for i, each in enumerate(given) if not _is_rrf(each)}
+    readers = [_labels(ontologies[i]) if i in ontologies else _atoms(each, umls) for i, each in enumerate(given)]
     terminology = Terminology.of(chain.from_iterable(readers))
     if not len(terminology):
         raise InputError(f"There are no terms in {', '.join(map(str, paths))}. Check the label properties.")
@@ -49,13 +52,21 @@ def read_terminology(sources: Sequence[Location], umls: Umls, labels: Labels) ->
     return replace(terminology, files=(*paths, *imported), ontologies=tuple(ontologies.values()))
 
 
-def _is_rrf(path: Path) -> bool:
-    with open_stream(path) as stream:
+def _is_rrf(source: object) -> bool:
+    if (
+        not isinstance(source, Path)
+        or is_wordnet(source)
+        or source.suffix.lower() in (".xlsx", ".xlsm", ".ods", ".csv")
+    ):
+        return False
+    with open_stream(source) as stream:
         return bool(_RRF_START.match(stream.peek(64)))
 
 
-def _ontology(path: Path, properties: Labels) -> Ontology:
-    return read_wordnet(path).nouns if is_wordnet(path) else read_ontology(path, properties)
+def _ontology(source: OntologySource, properties: Labels, side: str) -> Ontology:
+    if isinstance(source, Path) and is_wordnet(source):
+        return read_wordnet(source).nouns
+    return read_ontology(source, properties, side=side)
 
 
 def _labels(ontology: Ontology) -> Iterator[Atom]:

@@ -17,6 +17,7 @@ from werkzeug.formparser import parse_form_data
 from werkzeug.wsgi import get_input_stream
 
 from alignment_format import InputError
+from matcher.settings import TABLE_SUFFIXES
 from oaei_wrapper.server.access import Access
 
 MULTIPART, FORM = "multipart/form-data", "application/x-www-form-urlencoded"
@@ -42,6 +43,8 @@ def receive(request: Request, access: Access, folder: Path) -> dict[str, Path]:
     for field, value in values.items():
         files[field] = folder / field
         if isinstance(value, FileStorage):
+            suffix = Path(value.filename or "").suffix.lower()  # Only its name shows that a text is a table.
+            files[field] = folder / (field + suffix * (field in REQUIRED and suffix in TABLE_SUFFIXES))
             Path(value.stream.name).rename(files[field])
         elif request.mimetype == MULTIPART:
             files[field].write_text(value, "utf-8")

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from synomap.cli.options import match_options, standing_options
+from oaei_wrapper.scoring import Completeness
+from synomap.cli.options import match_options, oracle_options, standing_options
 from synomap.terminal import show_logs
 
 if TYPE_CHECKING:
@@ -24,15 +25,28 @@ _PROTOCOL_NOTES = {
     "-o", "--output", metavar="DIR", type=Path, default="results", show_default=True, help="Where results go."
 )
 @click.option("--protocol", type=click.Choice(list(_PROTOCOL_NOTES)), help="Evaluate as the BERTMap paper did.")
+@click.option(
+    "--completeness",
+    type=click.Choice(Completeness, case_sensitive=False),
+    metavar="KIND",
+    help="MELT's kind of reference, such as PARTIAL_SOURCE_COMPLETE_TARGET_COMPLETE. By default, partial.txt tells.",
+)
 @match_options
-def benchmark(track: Path, output: Path, protocol: "Protocol | None", **options: Any) -> None:
+@oracle_options
+def benchmark(
+    track: Path, output: Path, protocol: "Protocol | None", completeness: Completeness | None, **options: Any
+) -> None:
     """Match and score every task of a MELT local track."""
     from oaei_wrapper.benchmark import micro_score, run_track
     from oaei_wrapper.track import find_cases
     from oaei_wrapper.worker import shield_workers
 
+    if options["oracle"] and protocol:
+        raise click.UsageError("The paper's protocols have no oracle. Leave out --oracle or --protocol.")
+    if options["oracle"] and not options["oracle_answers"]:
+        options["oracle_answers"] = f"{output.absolute()}.answers.jsonl"
     shield_workers()
-    results = list(run_track(find_cases(track), standing_options(**options), protocol, output, show_logs))
+    results = list(run_track(find_cases(track, completeness), standing_options(**options), protocol, output, show_logs))
     if protocol:
         click.echo(f"The paper's {protocol} protocol: {_PROTOCOL_NOTES[protocol]}.")
     width = max(len("micro"), *(len(result.task) for result in results))

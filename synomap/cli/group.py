@@ -13,6 +13,7 @@ from synomap.cli.benchmark import benchmark
 from synomap.cli.evaluate import evaluate
 from synomap.cli.explain import explain
 from synomap.cli.learn import learn
+from synomap.cli.lookup import index, lookup
 from synomap.cli.match import match
 from synomap.cli.melt import melt
 from synomap.cli.pretrain import pretrain
@@ -61,7 +62,7 @@ def _refuse_repeats(command: click.Command, ctx: click.Context, args: list[str])
 @click.group(
     "synomap",
     cls=_Commands,
-    commands=[match, explain, repair, rank, evaluate, benchmark, serve, melt, learn, pretrain, synonyms],
+    commands=[match, lookup, index, explain, repair, rank, evaluate, benchmark, serve, melt, learn, pretrain, synonyms],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="synomap")

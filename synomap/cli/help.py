@@ -6,6 +6,8 @@ _GROUPS = {
     "Outputs": ("output", "report", "export", "unmapped", "new_only", "scores", "top"),
     "What to find": ("preset", "subsumptions", "one_to_one", "no_repair", "threshold", "match_individuals"),
     "Inputs": ("input_alignment", "background", "source_filter", "target_filter", "match_imports", "fetch_imports"),
+    "Tables": ("label_column", "id_column", "synonym_column", "parent_column", "definition_column", "sheet"),
+    "Asking": ("oracle", "oracle_model", "max_questions", "oracle_answers"),
     "Models and tuning": ("config", "model", "device", "seed", "candidates", "max_steps", "save_model", "work_dir"),
 }
 

@@ -8,7 +8,7 @@ import click
 
 from synomap import api
 from synomap.cli.help import GroupedCommand
-from synomap.cli.options import match_options
+from synomap.cli.options import match_options, oracle_options
 from synomap.terminal import progress_bar
 
 _EPILOG = """\b
@@ -42,6 +42,7 @@ log = logging.getLogger(__name__)
 @click.option("--new-only", is_flag=True, help="Leave out of the alignment what the input alignment settles.")
 @click.option("--scores", is_flag=True, help="Write all the scores of each proposal into SSSOM files.")
 @match_options
+@oracle_options
 @click.option("--save-model", metavar="DIR", help="Keep the fine-tuned model in this new folder.")
 @click.option("--work-dir", metavar="DIR", help="Keep finished steps in this folder, and resume from them.")
 def match(source: str, target: str, output: str, **options: Any) -> None:

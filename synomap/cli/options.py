@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from alignment_format.files import local_path
+from alignment_format.files import InputError, local_path
 from matcher.settings import PRESETS
 from synomap.options import choose_settings
 from synomap.terminal import progress_bar
@@ -30,13 +30,34 @@ _OPTIONS = [
     click.option("--background", metavar="FILE", multiple=True, help="A further ontology to learn from. Repeatable."),
     click.option("--source-filter", metavar="PREFIX|ROOT", multiple=True, help=f"{_FILTER} source. Repeatable."),
     click.option("--target-filter", metavar="PREFIX|ROOT", multiple=True, help=f"{_FILTER} target. Repeatable."),
-    click.option("--match-individuals", is_flag=True, default=None, help="Match named individuals too."),
+    click.option(
+        "--match-individuals/--no-individuals", default=None, help="default and fast match them unless told not to."
+    ),
     click.option("--match-imports", is_flag=True, default=None, help="Match imported classes too."),
     click.option("--fetch-imports", is_flag=True, default=None, help="Download imports that have no local copy."),
     click.option("--device", metavar="D", help="auto (the default), cpu, cuda, cuda:1, mps..."),
     click.option("--seed", type=click.IntRange(0), metavar="N", help="Seed for sampling and training."),
     click.option("--candidates", type=click.IntRange(1), metavar="N", help="At most this many candidates for a class."),
     click.option("--max-steps", type=click.IntRange(0), metavar="N", help="At most this many fine-tuning steps."),
+]
+
+_COLUMN = "The heading of a table's"
+COLUMN_OPTIONS = {
+    "label_column": click.option("--label-column", metavar="NAME", multiple=True, help=f"{_COLUMN} terms."),
+    "id_column": click.option("--id-column", metavar="NAME", multiple=True, help=f"{_COLUMN} identifiers."),
+    "synonym_column": click.option("--synonym-column", metavar="NAME", multiple=True, help=f"{_COLUMN} synonyms."),
+    "parent_column": click.option("--parent-column", metavar="NAME", multiple=True, help=f"{_COLUMN} parents."),
+    "definition_column": click.option(
+        "--definition-column", metavar="NAME", multiple=True, help=f"{_COLUMN} definitions."
+    ),
+    "sheet": click.option("--sheet", metavar="NAME", help="The sheet to read, if a workbook has several."),
+}
+_ORACLE_NAMES = ("oracle", "oracle_model", "max_questions", "oracle_answers")
+_ORACLE_OPTIONS = [
+    click.option("--oracle", metavar="URL|ask", help="Ask a language model's server, or you, about doubtful pairs."),
+    click.option("--oracle-model", metavar="NAME", help="The model that the server is to use."),
+    click.option("--max-questions", type=click.IntRange(0), metavar="N", help="At most this many; 200 by default."),
+    click.option("--oracle-answers", metavar="FILE", help="Where the answers are kept. By default, beside the output."),
 ]
 
 results_option = click.option(
@@ -51,7 +72,21 @@ def with_options(options: Sequence[Callable[[Command], Command]], command: Comma
 
 
 def match_options(command: Command) -> Command:
-    return with_options(_OPTIONS, command)
+    return with_options(_OPTIONS, column_options(command))
+
+
+def chosen_options(*names: str) -> Callable[[Command], Command]:
+    """Some of the options of `match`, by their names as keywords."""
+    chosen = [each for each in _OPTIONS if each(click.Command("")).params[0].name in names]
+    return partial(with_options, chosen)
+
+
+def column_options(command: Command) -> Command:
+    return with_options(list(COLUMN_OPTIONS.values()), command)
+
+
+def oracle_options(command: Command) -> Command:
+    return with_options(_ORACLE_OPTIONS, command)
 
 
 def standing_options(
@@ -64,6 +99,13 @@ def standing_options(
     """The options as they are held for matches that MELT defines, whose parameters may pick an `offered` preset."""
     from oaei_wrapper.job import Options
 
+    oracle, named = None, {name: rest.pop(name, None) for name in _ORACLE_NAMES}
+    if named["oracle"] == "ask":
+        raise InputError("Only `match` and `lookup` can ask at the terminal. Give --oracle a URL.")
+    if any(each is not None for each in named.values()):
+        from synomap.oracles import choose_oracle
+
+        oracle = choose_oracle(**named)
     return Options(
         choose_settings(preset, **rest),
         tuple(map(local_path, filter(None, input_alignment))),
@@ -71,4 +113,5 @@ def standing_options(
         progress_bar,
         {name: partial(choose_settings, name, **rest) for name in offered},
         import_folders=None,
+        oracle=oracle,
     )

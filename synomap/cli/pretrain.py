@@ -7,7 +7,7 @@ import click
 
 from matcher.ubert.settings import SizeName, Variant
 from synomap import terms
-from synomap.cli.options import Command, with_options
+from synomap.cli.options import Command, column_options, with_options
 from synomap.terminal import progress_bar
 
 log = logging.getLogger(__name__)
@@ -35,8 +35,9 @@ def terminology_options(command: Command) -> Command:
 @click.option("--max-steps", type=click.IntRange(1), metavar="N", help="Steps of synonymy prediction (one epoch).")
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Seed for the split, sampling and training.")
 @terminology_options
+@column_options
 def pretrain(files: tuple[str, ...], output: str, **options: Any) -> None:
-    """Train a synonymy model on MRCONSO.RRF or ontologies."""
+    """Train a synonymy model on MRCONSO.RRF, ontologies or tables."""
     if report := terms.pretrain(files, output, progress=progress_bar, **options):
         click.echo(report.tables(), nl=False)
         log.info("Wrote the model to %s.", output)

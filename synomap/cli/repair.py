@@ -7,6 +7,7 @@ import click
 
 from alignment_format import Correspondence
 from synomap import repairing
+from synomap.cli.options import column_options
 from synomap.terminal import progress_bar
 
 
@@ -17,11 +18,10 @@ from synomap.terminal import progress_bar
 @click.option("-o", "--output", metavar="FILE", required=True, help="What stays: .rdf, .sssom.tsv or .tsv.")
 @click.option("--fetch-imports", is_flag=True, help="Download imports that have no local copy.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with IRIs.")
-def repair(source: str, target: str, alignment: str, output: str, fetch_imports: bool, as_json: bool) -> None:
+@column_options
+def repair(source: str, target: str, alignment: str, as_json: bool, **options: Any) -> None:
     """Drop the mappings of any system's alignment that make classes unsatisfiable, and say why."""
-    result = repairing.repair(
-        source, target, alignment, output=output, fetch_imports=fetch_imports, progress=progress_bar
-    )
+    result = repairing.repair(source, target, alignment, progress=progress_bar, **options)
     click.echo(json.dumps(_findings(result)) if as_json else _account(result))
 
 

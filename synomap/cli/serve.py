@@ -7,7 +7,7 @@ import click
 
 from alignment_format.files import InputError, open_input
 from matcher.settings import PRESETS
-from synomap.cli.options import match_options, results_option, standing_options
+from synomap.cli.options import match_options, oracle_options, results_option, standing_options
 from synomap.terminal import show_logs
 
 _ALWAYS_OFFERED = ("default", "fast")
@@ -46,6 +46,7 @@ _ALWAYS_OFFERED = ("default", "fast")
 @click.option("--allow-origin", metavar="URL", multiple=True, help="Let web pages of this origin post. Repeatable.")
 @results_option
 @match_options
+@oracle_options
 def serve(
     host: str,
     port: int,

@@ -12,9 +12,9 @@ from alignment_format.tables import FORMULA, safe_cell
 from matcher.curation.alignment import with_header
 from matcher.curation.explanation import Explanation
 from matcher.curation.export import review_rows
-from matcher.curation.gist import gist
 from matcher.known.rows import is_rejection, settles
 from matcher.runtime.arrays import Ints
+from matcher.text.gist import gist
 
 _DECISIONS = {
     "accept": decision_cells(EQUIVALENT),

@@ -63,10 +63,11 @@ const runDetails = once(() => {
     isolated(name), name && element("br"), code(iri),
     successors && element("p", {}, successors.length ? "Obsolete, replaced by " : "Obsolete", code(successors.join(" "))),
   ];
-  const { repaired, vanished, inputs, threshold, version } = summary;
+  const { oracle, repaired, vanished, inputs, threshold, version } = summary;
   const settings = { ...summary.settings, threshold: summary.settings.threshold ?? `${threshold}, chosen by the run` };
   return element("div", {},
     section("What was repaired", repaired.length ? "" : "No mapping was dropped for a logical conflict.", repaired),
+    oracle && section(`The answers from ${oracle.name}`, oracle.record, oracle.answers),
     vanished.length > 0 && section(
       "Decisions about entities that have vanished",
       "They are not in the alignment. The export keeps them.",

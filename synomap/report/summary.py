@@ -13,6 +13,7 @@ from alignment_format.files import local_path
 from alignment_format.model import TOOL
 from matcher.curation.explanation import Explanation
 from matcher.curation.summary import coverage
+from matcher.run.questions import ANSWER_WORDS
 
 _BINS = 20
 
@@ -37,6 +38,7 @@ def summary_data(explanation: Explanation, inputs: Sequence[tuple[str, object]])
         "repaired": [
             (explanation.pair_name(place), explanation.reason(place)) for place in sorted(explanation.conflicts)
         ],
+        "oracle": _answers(explanation),
         "vanished": [
             (*row.cell[:2], *row.names, row.columns.get("comment", ""), [obsolete.get(iri) for iri in row.cell[:2]])
             for row in task.known.vanished
@@ -44,6 +46,15 @@ def summary_data(explanation: Explanation, inputs: Sequence[tuple[str, object]])
         "inputs": files,
         "settings": msgspec.to_builtins(task.settings),
     }
+
+
+def _answers(explanation: Explanation) -> dict[str, Any] | None:
+    """What an oracle was asked, and what it said."""
+    if not (consultation := explanation.result.consultation):
+        return None
+    names = (map(explanation.name, explanation.task.pair(*pair) or ()) for pair in consultation.answers)
+    rows = [(*own, ANSWER_WORDS[answer]) for own, answer in zip(names, consultation.answers.values(), strict=True)]
+    return {"name": consultation.oracle.name, "record": consultation.record(), "answers": rows}
 
 
 def _describe(role: str, given: object) -> dict[str, str]:

@@ -5,11 +5,11 @@ A parser raises `SyntaxError`, as lxml and pyoxigraph do, with the line in the m
 
 import os
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from alignment_format.files import InputError, Location, local_path
 from matcher.ontology.archives import open_unpacked
@@ -23,7 +23,8 @@ from matcher.runtime.progress import Progress, silent
 if TYPE_CHECKING:
     import rdflib
 
-OntologySource: TypeAlias = "Location | rdflib.Graph"
+OntologySource: TypeAlias = "Location | rdflib.Graph | Sequence[Any]"
+"""A file or a graph, or a table in memory: a list of terms or of dictionaries, or a DataFrame."""
 
 _START_PATTERNS = {
     # Turtle can start with "<" too, but an IRI holds no white space and a root element needs some for its namespaces.
@@ -63,19 +64,23 @@ def name_of(source: OntologySource) -> str:
     if not isinstance(source, Graph):
         raise InputError(
             f"An ontology must be a path, a file: URL or an rdflib.Graph, not {type(source).__name__}. "
-            "Save the terms in a syntax that docs/inputs.md lists, or add them to a graph as labelled classes."
+            "Terms may also be given as a list or a DataFrame."
         )
     return "The graph"
 
 
 def read_index(
-    source: OntologySource, annotations: Set[str], base: str | None = None, progress: Progress = silent
+    source: OntologySource,
+    annotations: Set[str],
+    base: str | None = None,
+    progress: Progress = silent,
+    wants_facts: bool = False,
 ) -> Index:
     """Read one document, without its imports.
 
     Relative IRIs start from `base`, or else from the file. A graph or a pipe has no address, so it gets `NO_BASE`.
     """
-    index = Index(annotations)
+    index = Index(annotations, wants_facts)
     if isinstance(source, str | os.PathLike):
         index.path = path = local_path(source)
         _read_file(path, base, index, progress)
@@ -83,7 +88,7 @@ def read_index(
         from matcher.ontology.syntaxes.graph import read_graph
 
         with _explaining(name_of(source), "RDF"):
-            read_graph(source, base or NO_BASE, index)
+            read_graph(cast("rdflib.Graph", source), base or NO_BASE, index)
             index.add_reified()
     return index
 

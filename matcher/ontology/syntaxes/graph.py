@@ -13,7 +13,7 @@ def read_graph(graph: Graph, base: str, index: Index) -> None:
         return index.blank(str(term)) if isinstance(term, BNode) else resolve(str(term), base)
 
     for subject, predicate, value, *_ in graph.quads() if isinstance(graph, ConjunctiveGraph) else graph:
-        if isinstance(subject, URIRef | BNode) and index.keeps(str(predicate)):
+        if isinstance(subject, URIRef | BNode) and (index.wants_facts or index.keeps(str(predicate))):
             if isinstance(value, Literal):
                 index.add(node(subject), str(predicate), (str(value), (value.language or "").lower()))
             elif isinstance(value, URIRef | BNode):

@@ -53,7 +53,7 @@ def read_turtle(document: Document, base: str, index: Index) -> None:
 def _add(index: Index, quads: Iterable[ox.Quad]) -> None:
     subject = ""
     for quad in quads:
-        if not index.keeps(predicate := quad.predicate.value):
+        if not index.keeps(predicate := quad.predicate.value) and not index.wants_facts:
             continue
         s, o = quad.subject, quad.object
         if not isinstance(s, ox.Triple) and not isinstance(o, ox.Triple):

@@ -84,14 +84,16 @@ class RdfXml:
 
     def _properties(self, element: etree._Element, subject: str, context: Context) -> None:
         """Add a node's properties. Nearly all are plain texts or links, which go straight into the index's tables."""
-        tags = self._tags
+        tags, has_facts = self._tags, self.index.keeps_facts_of(subject)
         for child in element:
             predicate, links, texts = tags.get(child.tag) or self._new_tag(child)
             attributes = child.items()
             if len(attributes) < 2 and not len(child):
                 name, value = attributes[0] if attributes else (_DATATYPE, "")
                 if name in (_DATATYPE, XML_LANG):
-                    if texts is not None:
+                    if texts is None and has_facts:
+                        self.index.add(subject, predicate, (child.text or "", ""))
+                    elif texts is not None:
                         language = intern(value.lower()) if name == XML_LANG else "" if attributes else context[1]
                         texts.subjects.append(subject)
                         texts.values.append((child.text or "", language))

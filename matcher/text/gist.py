@@ -3,10 +3,17 @@
 import re
 from collections.abc import Mapping
 
-from matcher.placing.selection import REASONS
 from matcher.text.dictionary import regular_form
 from matcher.text.words import FILLERS
 
+REASONS = {
+    "contained": "A label of the narrower class contains one of the broader.",
+    "defined": "The narrower class's definition starts by naming the broader.",
+    "mapped_ancestor": "An ancestor of the narrower class is mapped to the broader.",
+    "parent_of_siblings": "The broader class is the parent of its siblings' partners.",
+    "above_neighbours": "Classes that are like the narrower one lie below the broader.",
+}
+"""The scores that a proposed subsumption keeps, each with what it means to a curator."""
 _WORD = re.compile(r"[^\W_]+|[+<>]")
 _MOST_WORDS_QUOTED = 4
 # At this `difference`, the relation model gives two labels even odds of meaning the same.
@@ -17,11 +24,15 @@ _MOST_REASONS = 2
 
 def gist(scores: Mapping[str, float], matched: tuple[str, str] | None) -> str:
     """What the labels say of an equivalence, and then what the rest does. `matched` has the closest two labels."""
+    if "name_odds" in scores:
+        return _of_individuals(scores)
     return " ".join(filter(None, (_of_labels(scores, matched) if matched else "", _of_the_rest(scores))))
 
 
 def why_broader(scores: Mapping[str, float]) -> str:
     """The strongest reasons for a subsumption."""
+    if "narrower" in scores:  # A term that was looked up has no clues but its words.
+        return "The term says more than the class's labels do."
     strongest = max(REASONS, key=lambda name: scores.get(name, 0))
     names = [name for name in REASONS if scores.get(name, 0) >= _LEAST_CLUE or name == strongest]
     if not scores.get(strongest):
@@ -41,7 +52,7 @@ def _of_labels(scores: Mapping[str, float], matched: tuple[str, str]) -> str:
         return "They have the same name."
     if scores.get("name_as_synonym"):
         return "The name of one is a synonym of the other."
-    if scores.get("shared_labels") or scores.get("shared_label"):
+    if scores.get("shared_labels") or scores.get("shared_label") or scores.get("same_label"):
         return f"They share the label “{matched[0]}”."
     if "meaning" in scores:
         return f"The multilingual model finds the labels {'close' if scores['meaning'] > 0.5 else 'far'} in meaning."
@@ -64,11 +75,21 @@ def _of_the_rest(scores: Mapping[str, float]) -> str:
     sentences = {
         "xref": "A cross-reference links them.",
         "level_clash": "One of them seems to be the partner of the other's parent.",
-        "type": "Their types are mapped to each other.",
         "signature": "Their domains and ranges agree.",
         "ancestors": "Classes above them are mapped to each other.",
     }
     return next((sentence for name, sentence in sentences.items() if scores.get(name, 0) > 0.5), "")
+
+
+def _of_individuals(scores: Mapping[str, float]) -> str:
+    clues = {
+        "They have the same name.": scores["same_name"] > 0,
+        "They share no name.": scores["same_name"] == 0,
+        "Their types are of different things.": scores.get("type") == 0,
+        "They share values or links that few others have.": scores["shared_values"] > 1,
+        "Some of their values or links conflict.": scores["other_values"] < -1,
+    }
+    return " ".join(sentence for sentence, holds in clues.items() if holds)
 
 
 def _own_words(label: str, other: str) -> str:

@@ -1,0 +1,1 @@
+"""Matching individuals by their names, values, types and links."""

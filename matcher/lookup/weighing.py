@@ -1,0 +1,39 @@
+"""From the evidence on a term's candidates to confidences, by weights that `benchmarks/fit_lookup.py` fits."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from matcher.decision.network import Network
+from matcher.pairs import Pairs
+from matcher.runtime.arrays import Floats, best_rival, sigmoid
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+LEADS = {"own": 1, "lead": 1, "share": 1, "same_label": 1, "is_synonym": -1, "is_acronym": 0}
+"""The inputs of the network `answer`, each with its direction."""
+_LOG_ODDS_OF_NO_RIVAL = -6.0
+_LEAST_CONFIDENCE_IN_A_LITERAL_LABEL = 0.95
+
+
+def leads(pairs: Pairs, own: Floats) -> dict[str, Floats]:
+    """The scores in `LEADS`: how each pair's own log-odds compare with those of its term's other candidates."""
+    odds = np.exp(own)
+    return {
+        **pairs.scores,
+        "own": own,
+        "lead": np.clip(own - best_rival(pairs.source, own, _LOG_ODDS_OF_NO_RIVAL), -6, 6),
+        "share": odds / np.bincount(pairs.source, odds)[pairs.source],
+    }
+
+
+def weighed(pairs: Pairs, networks: Mapping[str, Network]) -> Pairs:
+    """Give the confidence that each class is its term's answer, and the probabilities `same` and `wider`.
+
+    A label that is the term, to the letter, means the same. One that clashes with it is neither the same nor broader.
+    """
+    same, wider = (sigmoid(networks[name](pairs.scores)) * (pairs["clash"] == 0) for name in ("same", "wider"))
+    is_literal = (pairs["literal_label"] > 0) & (pairs["is_corrected"] + pairs["is_loose"] == 0)
+    same = np.maximum(same, _LEAST_CONFIDENCE_IN_A_LITERAL_LABEL * is_literal)
+    confidence = sigmoid(networks["answer"](leads(pairs, networks["prior"](pairs.scores))))
+    return pairs.scored(confidence=confidence, same=same, wider=np.minimum(wider, 1 - same))

@@ -1,0 +1,1 @@
+"""Asking an oracle about the doubtful pairs, and weighing what it says."""
