@@ -140,8 +140,7 @@ def table_bytes(rows: Iterable[Sequence[str | float]], name: str) -> bytes:
     if name.lower().endswith(".xlsx"):
         return to_xlsx(rows)
     is_csv = name.lower().endswith(".csv")
-    cell = lru_cache(1 << 16, typed=True)(
-        lambda x: safe_cell(str(x), _NEEDS_QUOTES_IN_CSV if is_csv else _NEEDS_QUOTES)
-    )
-    text = "".join(("," if is_csv else "\t").join(map(cell, row)) + "\n" for row in rows)
+    separator, needs_quotes = (",", _NEEDS_QUOTES_IN_CSV) if is_csv else ("\t", _NEEDS_QUOTES)
+    cell = lru_cache(1 << 18, typed=True)(lambda value: safe_cell(str(value), needs_quotes))
+    text = "".join([separator.join(map(cell, row)) + "\n" for row in rows])
     return text.encode("utf-8-sig" if is_csv else "utf-8", "replace")

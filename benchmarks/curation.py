@@ -54,6 +54,7 @@ def main(track: Path, preset: str, share: float, picks: bool) -> None:
     click.echo(
         "| Task | Items | Decided | F1 before | F1 after | Errors before | After review | After the run | Removed |"
     )
+    click.echo(f"|---|{'--:|' * 8}")
     removed = []
     for case in find_cases(track):
         task, reference = load_task(case.source, case.target, load_settings(preset)), case.reference()
@@ -71,7 +72,7 @@ def main(track: Path, preset: str, share: float, picks: bool) -> None:
             f"| {case.name} | {budget} | {sum(c.curated for c in export.rows)} | {before.f1:.3f} | {after.f1:.3f} "
             f"| {errors(before)} | {errors(reference.score(export))} | {errors(after)} | {removed[-1]:.1%} |"
         )
-    click.echo(f"Errors removed, on average: {mean(removed):.1%}")
+    click.echo(f"| mean |{' |' * 7} {mean(removed):.1%} |")
 
 
 if __name__ == "__main__":

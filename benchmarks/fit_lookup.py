@@ -132,7 +132,7 @@ def fit_meaning(examples: Sequence[Example], networks: Mapping[str, Network]) ->
         weights = np.full(len(pairs), each.weight / len(each.terms))
         tables.append(pairs.scored(**each.engine.meaning_scores(each.terms, pairs), weight=weights))
     table = Pairs.joined(tables)
-    return fit(table.scores, MEANING, table["truth"] > 0, table["weight"], 0, members=1)
+    return fit(table.scores, MEANING, table["truth"] > 0, table["weight"], _HIDDEN_UNITS // 2, members=3)
 
 
 def dealt_examples(terminologies: Sequence[Path], wordnet: Path, model: Path) -> Iterator[Example]:

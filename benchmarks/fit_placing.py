@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.fit_scorer import FAST, Dealt, dealt_tasks, write
 from benchmarks.monotone import fit
+from matcher.ontology.model import join
 from matcher.pairs import Pairs
 from matcher.pipeline import plan, run_stages
 from matcher.placing.clues import Hierarchies
@@ -53,6 +54,17 @@ def examples_of(task: Task, judge: Callable[[Hierarchies, Pairs], Example]) -> l
 
     run_stages(task, [*plan(task.settings), fitting])
     return found
+
+
+def with_strangers(dealt: Dealt, other: Dealt) -> Dealt:
+    """The task with another's target added to its own. Most such classes have no broader class in the source."""
+    extra = replace(other.task.target, entities=tuple(f"{iri}-stranger" for iri in other.task.target.entities))
+    origins = {f"{iri}-stranger": origin for iri, origin in other.origins.items()}
+    is_apart = {*dealt.origins.values()}.isdisjoint(origins.values())
+    if other.terminology is not dealt.terminology or not is_apart:
+        return dealt
+    task = replace(dealt.task, target=join([dealt.task.target, extra]))
+    return dealt._replace(task=task, origins=dealt.origins | origins)
 
 
 def dealt_examples(dealt: Dealt) -> list[Example]:
@@ -113,7 +125,9 @@ def main(terminologies: tuple[Path, ...], wordnet: Path, tasks: tuple[tuple[Path
     logging.disable(logging.WARNING)
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
-        dealt = list(dealt_tasks(terminologies, wordnet, Path(scratch, "relations.npz")))[::3]
+        tasks_dealt = list(dealt_tasks(terminologies, wordnet, Path(scratch, "relations.npz")))
+        dealt = tasks_dealt[::3]
+        dealt[1::2] = map(with_strangers, dealt[1::2], tasks_dealt[1::6])
         examples = [each for task in dealt for each in dealt_examples(task)]
         fit_placing([*examples, *(each for task in tasks for each in real_examples(*task))])
 

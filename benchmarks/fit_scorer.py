@@ -52,6 +52,9 @@ REVISIONS = {
         "own": 1,
         "meaning": 1,
         "placed_meaning": 1,
+        "meaning_lead": 1,
+        "spelling": 1,
+        "imbalance": -1,
         "shared_labels": 1,
         "foreign": 0,
         "uses": 1,
@@ -64,7 +67,10 @@ JUDGED = {
     **dict.fromkeys(("own", "bert", "embedding_lead", "embedding_lag"), 1),
     **dict.fromkeys(("embedding", "embedded", "best_rival", "similarity", "shared_words", "unvouched_difference"), 0),
 }
-_FOREIGN_RIVALRY = ("own", "behind", "taken", "both_taken", "behind_a_namesake", "least_lead", "most_lead")
+_FOREIGN_RIVALRY = {
+    **{x: RIVALRY[x] for x in ("own", "behind", "taken", "both_taken", "behind_a_namesake", "least_lead", "most_lead")},
+    "imbalance": -1,
+}
 # How many tasks of each size are dealt from each terminology.
 _TASKS_BY_SIZE = {6000: 9, 1500: 18, 400: 45, 80: 60, 12: 60}
 _BLOCKS = 18
@@ -216,8 +222,7 @@ def fit_fast(examples: Sequence[Example]) -> dict[str, Network]:
 def fit_foreign(examples: Sequence[Example], networks: Mapping[str, Network]) -> dict[str, Network]:
     """The networks with those added that `default` needs for inputs beyond English."""
     found = {**networks, "meaning": revision(examples, "meaning", networks)}
-    directions = {name: RIVALRY[name] for name in _FOREIGN_RIVALRY}
-    network = fitted(having(examples, "meaning"), lambda x: rivalry_of(x, found), directions, 0)
+    network = fitted(having(examples, "meaning"), lambda x: rivalry_of(x, found), _FOREIGN_RIVALRY, 0)
     return found | {"foreign_rivalry": network}
 
 
@@ -249,13 +254,17 @@ def write(networks: Mapping[str, Network], path: Path = WEIGHTS) -> None:
     "--task", "tasks", multiple=True, required=True, type=click.Path(exists=True, path_type=Path), help="Repeatable."
 )
 @click.option("--foreign", multiple=True, required=True, type=Path, help="A task beyond English. Repeatable.")
-def main(terminologies: tuple[Path, ...], wordnet: Path, tasks: tuple[Path, ...], foreign: tuple[Path, ...]) -> None:
+@click.option("--keep-fast", is_flag=True, help="Fit only the networks that `default` adds to those of `fast`.")
+def main(
+    terminologies: tuple[Path, ...], wordnet: Path, tasks: tuple[Path, ...], foreign: tuple[Path, ...], keep_fast: bool
+) -> None:
     logging.disable(logging.WARNING)
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         dealt = list(dealt_tasks(terminologies, wordnet, Path(scratch, "relations.npz")))
-        write(networks := fit_fast([*(example(*each[:2]) for each in dealt), *real_examples(tasks, FAST)]))
-        write(networks := fit_foreign(list(real_examples(foreign, DEFAULT)), networks))
+        if not keep_fast:
+            write(fit_fast([*(example(*each[:2]) for each in dealt), *real_examples(tasks, FAST)]))
+        write(networks := fit_foreign(list(real_examples(foreign, DEFAULT)), shipped()))
         write(networks | {"bert": fit_judge(judged_examples(dealt))})
 
 

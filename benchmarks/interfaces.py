@@ -21,7 +21,7 @@ from matcher.settings import PRESETS, Bert, Labels
 
 _EXAMPLES = Path(__file__).parent.parent / "examples"
 _MODEL = Bert().model
-_CAPS = {"paper": {"max_steps": 100, "candidates": 1}}
+_CAPS = {"paper": {"max_steps": 20, "candidates": 1}}
 
 
 class Row(NamedTuple):
@@ -40,10 +40,20 @@ def rows(source: Path, target: Path, reference: Path, folder: Path) -> Iterator[
         return f"synomap.{function}(*{arguments!r}, **{options!r})"
 
     for preset in PRESETS:
-        options = {"preset": preset, "model": _MODEL, **_CAPS.get(preset, {})}
+        options = {
+            "preset": preset,
+            **({} if preset in ("fast", "default") else {"model": _MODEL}),
+            **_CAPS.get(preset, {}),
+        }
         flags = [part for name, value in options.items() for part in (f"--{name.replace('_', '-')}", str(value))]
         command = ["match", *inputs, "-o", written, *flags]
         yield Row(f"`match`, `{preset}`", command, call("match", *inputs, output=written, **options), flags)
+    yield Row(
+        "`match`, subsumptions",
+        ["match", *inputs, "-o", written, "--subsumptions"],
+        call("match", *inputs, output=written, subsumptions=True),
+        ["--subsumptions"],
+    )
     fast, report, sssom = ["--preset", "fast"], str(folder / "out.html"), str(folder / "out.sssom.tsv")
     yield Row(
         "`match`, `fast`, SSSOM and report",
@@ -53,10 +63,17 @@ def rows(source: Path, target: Path, reference: Path, folder: Path) -> Iterator[
     yield Row("`evaluate`", ["evaluate", sssom, reference], call("evaluate", sssom, str(reference)))
     yield Row("`repair`", ["repair", *inputs, sssom, "-o", written], call("repair", *inputs, sssom))
     entity, pools, pairs, task = _write_inputs(source, target, reference, folder)
-    yield Row("`explain`, `fast`", ["explain", *inputs, entity, *fast])
+    yield Row("`explain`, `fast`", ["explain", *inputs, entity, *fast], call("explain", *inputs, entity, preset="fast"))
     yield Row("`rank`, `fast`", ["rank", *inputs, pools, "-o", folder / "ranked.tsv", *fast])
     yield Row("`benchmark`, `fast`", ["benchmark", task, "-o", folder / "results", *fast])
     yield Row("`melt`, `fast`", ["melt", source.as_uri(), target.as_uri(), "--results-dir", folder, *fast])
+    terms, index, answers = str(folder / "terms.txt"), str(folder / "index"), str(folder / "answers.tsv")
+    yield Row("`index`", ["index", target, "-o", index], f"{call('Index', str(target))}.save({index + '-2'!r})")
+    looked_up = f"{call('Index', index)}.lookup(__import__('pathlib').Path({terms!r}), output={answers!r})"
+    yield Row("`lookup` in that index", ["lookup", terms, index, "-o", answers], looked_up)
+    yield Row(
+        "`match` of a table", ["match", terms, target, "-o", written], call("match", terms, str(target), output=written)
+    )
     model = str(folder / "ubert")
     yield Row(
         "`pretrain`, 50 steps",
@@ -78,6 +95,7 @@ def _write_inputs(source: Path, target: Path, reference: Path, folder: Path) -> 
     )
     pools.write_text("SrcEntity\tTgtEntity\tTgtCandidates\n" + "".join(lines), "utf-8")
     pairs.write_text("".join(f"{names[c.source]}\t{names[c.target]}\n" for c in cells), "utf-8")
+    (folder / "terms.txt").write_text("".join(f"{names[c.source]}\n" for c in cells), "utf-8")
     task.mkdir()
     for name, file in {"source": source, "target": target, "reference": reference}.items():
         (task / f"{name}.rdf").symlink_to(file)

@@ -91,8 +91,8 @@ class Task:
 
     def deciding(self, decisions: Sequence[Correspondence]) -> "Task":
         """The task with further decisions, on those pairs that its own leave open."""
-        given = (row for row in self.known.given.rows if settles(row) and (is_rejection(row) or not row.negated))
-        settled = set(map(self.pair_of, given)) if decisions else set()
+        rows = (row for row in self.known.given.rows if settles(row) and (is_rejection(row) or not row.negated))
+        settled = set(map(self.pair_of, rows)) if decisions else set()
         if not (decisions := [row for row in decisions if self.pair_of(row) not in settled]):
             return self
         old, new = self.known, known_mappings([Alignment(decisions)], self.source, self.target)

@@ -46,7 +46,7 @@ class Hit(NamedTuple):
     iri: str
     label: str
     relation: str
-    """"same", "broader", or "none" if the class is only the nearest."""
+    """The value of a `Relation`: same, broader, close or none."""
     confidence: float
     matched_label: str
     row: int
@@ -138,7 +138,10 @@ class Index:
                 contents += for_review(result, files, warnings, report, export)
             else:
                 outputs.spare_decisions()
-                pairs, rows = self._engine.answers(table.column("label"), top, self._progress), range(len(table.rows))
+                pairs, rows = (
+                    self._engine.answers(table.column("label"), top, self._progress),
+                    [*range(len(table.rows))],
+                )
         hits = self._hits(table, rows, pairs, top)
         if is_sssom:
             from matcher.curation.alignment import alignment_of
@@ -154,10 +157,9 @@ class Index:
         iris = row_iris(table, "source", may_merge=False)
         labels = {iri: label for iri, label in zip(iris, table.column("label"), strict=True) if label}
         defined, nothing = dict(zip(iris, table.column("definition"), strict=True)), np.empty((0, 2), np.int64)
-        source = Ontology(
-            *("", tuple(labels), tuple((Label(LabelKind.PREFERRED, each),) for each in labels.values())),
-            *(nothing, nothing, tuple(map(defined.__getitem__, labels)), {"source": namespace_of("source")}),
-        )
+        names = tuple((Label(LabelKind.PREFERRED, each),) for each in labels.values())
+        definitions, prefixes = tuple(map(defined.__getitem__, labels)), {"source": namespace_of("source")}
+        source = Ontology("", tuple(labels), names, nothing, nothing, definitions, prefixes)
         task = Task(source, replace(self._engine.index.ontology, matchable=self._engine.allowed), self._engine.settings)
         return task.knowing(list(map(load_alignment, alignments))), [source.numbers.get(iri, -1) for iri in iris]
 
@@ -194,4 +196,4 @@ def _rows(table: TermTable, hits: list[Hit]) -> Iterator[Sequence[str | float]]:
     own = [i for i, heading in enumerate(table.headings) if not (i == terms and heading == "term")]
     yield [*ours, *(f"input_{x}" if (x := table.headings[i]).lower() in ours else x for i in own)]
     rows = [[row[i] for i in own] for row in table.rows]
-    yield from ((*hit[:-1], *rows[hit.row]) for hit in hits)
+    yield from ((*cast(Any, hit[:-1]), *rows[hit.row]) for hit in hits)

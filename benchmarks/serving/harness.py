@@ -18,6 +18,7 @@ from urllib.parse import urlencode
 import psutil
 
 from benchmarks.measuring import SYNOMAP
+from matcher.settings import TABLE_SUFFIXES
 
 T = TypeVar("T")
 
@@ -45,7 +46,8 @@ def multipart(headers: Mapping[str, str] | None = None, **fields: Path | bytes |
     """Chunked, as MELT sends it. A string goes as text, the rest as files."""
     body = b""
     for name, value in fields.items():
-        file = "" if isinstance(value, str) else '; filename="any.rdf"'
+        suffix = value.suffix if isinstance(value, Path) and value.suffix in TABLE_SUFFIXES else ".rdf"
+        file = "" if isinstance(value, str) else f'; filename="any{suffix}"'
         content = value.read_bytes() if isinstance(value, Path) else value.encode() if isinstance(value, str) else value
         body += f'--{_BOUNDARY}\r\nContent-Disposition: form-data; name="{name}"{file}\r\n\r\n'.encode()
         body += content + b"\r\n"

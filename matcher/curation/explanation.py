@@ -114,6 +114,8 @@ class Explanation:
         distance = np.abs(logit(self.confidence, _MOST_CERTAINTY) - logit(np.array(self.threshold), _MOST_CERTAINTY))
         in_conflict = self._marking(list(self.conflicts))
         near = (self.confidence > 0) & (self.confidence < self.threshold) & (distance < _WIDEST_NEAR_MISS)
+        if self.result.is_lookup:  # Its threshold is low, and a class that reaches it may still not be the same.
+            near = self.confidence > self.threshold / 2
         was_hinted = np.isin(self._keys, self.task.known.hints.keys)
         is_listed = (self.proposed | near | in_conflict | was_hinted) & ~self.accepted & self.is_open
         places, subsumed = np.flatnonzero(is_listed & ~self.subsumed), np.flatnonzero(self.subsumed & ~self.refused)
@@ -187,12 +189,17 @@ class Explanation:
                 return f"Lost to a rival: {rivals}." + f" {below}" * bool(self.confidence[place] < self.threshold)
             case Outcome.THRESHOLD:
                 return f"Lost: {below}"
-            case _ if self.is_only_placed[place]:
-                return "Never a candidate for an equivalence."
-            case _ if np.isnan(self.pairs[CONFIDENCE][place]):
-                return "Lost: the input alignment suggests it, but it was never a candidate."
             case _:
-                return f"Lost: the stage {self.result.dropped_by(*self._ends(place))} dropped it."
+                return self._why_dropped(place)
+
+    def _why_dropped(self, place: int) -> str:
+        if self.is_only_placed[place]:
+            return "Never a candidate for an equivalence."
+        if self.result.is_lookup:
+            return "Not proposed as the same: the labels differ in a way that may change the meaning."
+        if np.isnan(self.pairs[CONFIDENCE][place]):
+            return "Lost: the input alignment suggests it, but it was never a candidate."
+        return f"Lost: the stage {self.result.dropped_by(*self._ends(place))} dropped it."
 
     def placing(self, place: int) -> tuple[str, str] | None:
         """If one of the pair was found to be broader: the relation, and the reason in a sentence or two."""
@@ -275,7 +282,7 @@ class Explanation:
     def _best_mappings(self) -> Ints:
         """For each entity, its best mapping in the alignment, or -1."""
         best, mapped = np.full(len(self.task.entities), -1), np.flatnonzero(self.accepted | self.proposed)
-        for entities in (self.pairs.source, self.pairs.target):
+        for entities in (self.pairs.source, self.pairs.target)[: 1 if self.result.is_lookup else 2]:
             firsts = mapped[first_in_group(entities[mapped], self.accepted[mapped] * 1, self.confidence[mapped])]
             best[entities[firsts]] = firsts
         return best

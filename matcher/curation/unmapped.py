@@ -74,6 +74,8 @@ def why_in_words(explanation: Explanation, each: Unmapped) -> str:
         return explanation.reason(each.candidate)
     if each.why is Why.REJECTED:
         return "The curator decided that it has no partner."
+    if each.parent is not None:
+        return "No class on the other side is close enough to be a candidate, but one seems broader."
     return "Nothing on the other side is like it." if explanation.label(each.entity) else "It has no label."
 
 

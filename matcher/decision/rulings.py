@@ -79,7 +79,7 @@ def unless_unvouched(pairs: Pairs, log_odds: Floats, strays: Mask) -> Floats:
     """The log-odds, kept below 0 where a word very likely changes the meaning and nothing in particular vouches for it.
 
     That most other classes have a partner, or that both are among a parent's many children, is nothing in particular.
-    A pair that `strays` into a branch of other things is kept there too.
+    A pair that `strays` into a branch of other things is kept there too, and so is a `homonym`.
     """
 
     def score(name: str) -> Floats:
@@ -88,6 +88,7 @@ def unless_unvouched(pairs: Pairs, log_odds: Floats, strays: Mask) -> Floats:
     is_vouched = np.any([score(name) > 0 for name in _VOUCHING_SCORES], axis=0)
     is_vouched |= score("only_children") >= 1 / _MOST_CHILDREN_THAT_VOUCH
     differs = pairs["unimplied_difference"] > _LEAST_TELLING_DIFFERENCE
+    strays = strays | ((score("homonym") > 0) & (score(XREF) == 0))
     return np.where((differs & ~is_vouched) | strays, np.minimum(log_odds, _MOST_LOG_ODDS_IF_UNVOUCHED), log_odds)
 
 

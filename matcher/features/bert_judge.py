@@ -1,8 +1,11 @@
 """Asking pretrained models about the pairs whose answer they could change."""
 
+import math
+
 import numpy as np
 
 from matcher.corpora.near_misses import near_misses
+from matcher.features.homonyms import homonyms
 from matcher.ontology.labels import lower_case
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.run.stage import stage
@@ -16,7 +19,7 @@ _WIDEST_CHANGE = 2.5
 # A label takes the embedder as long as a pair takes the judge, but serves several pairs and says more of each.
 _SHARE_OF_PAIRS_FOR_THE_JUDGE = 0.2
 _LEAST_COSINE_OF_A_RIVAL = 0.4
-_NEEDED_SCORES = ("similarity", "shared_labels", "clash", CONFIDENCE)
+_NEEDED_SCORES = ("similarity", "shared_labels", "same_name", "ancestors", "children", "clash", CONFIDENCE)
 
 
 @stage("bert-judge", needs=_NEEDED_SCORES, gives=JUDGED_SCORES, models=[Model.ENCODER, Model.JUDGE])
@@ -25,6 +28,7 @@ def bert_judge(run: Run, pairs: Pairs) -> Pairs:
 
     `bert` is the judge's log-odds that they are synonyms, for the most doubtful. A run may fine-tune it first.
     `embedding` is their cosine by the shipped embedder, and the other two say how that compares with rival labels.
+    English inputs also get `homonym`.
     """
     written, options = run.text.lexicon.labels.written, run.settings.judge
     if run.tuning_steps:
@@ -45,13 +49,14 @@ def bert_judge(run: Run, pairs: Pairs) -> Pairs:
         judged = known if run.settings.bert.model == SHIPPED_JUDGE else doubtful
         is_on_gpu = run.judges_with_torch and run.bert.is_on_gpu
         judged = judged[
-            : options.gpu_max_pairs if is_on_gpu else int(_SHARE_OF_PAIRS_FOR_THE_JUDGE * options.max_pairs)
+            : options.gpu_max_pairs if is_on_gpu else math.ceil(_SHARE_OF_PAIRS_FOR_THE_JUDGE * options.max_pairs)
         ]
         if len(judged):
             texts, (left, right) = _closest_texts(run, pairs.source[judged], pairs.target[judged])
             judge = run.bert if run.judges_with_torch else run.judge
             scores[0, judged] = judge.judge(texts, left, right, run.progress)
-    return pairs.scored(**dict(zip(JUDGED_SCORES, scores, strict=True)))
+    found = {} if run.text.languages.are_beyond_english else {"homonym": homonyms(run, pairs)}
+    return pairs.scored(**dict(zip(JUDGED_SCORES, scores, strict=True)), **found)
 
 
 def _closest_texts(run: Run, source: Ints, target: Ints) -> tuple[list[str], Ints]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz import fuzz, process
 
 from matcher.encoder.neighbours import exact_search, nearest_of_a_kind
 from matcher.ontology import Kind
@@ -12,11 +13,16 @@ from matcher.run.anchors import anchors
 from matcher.run.stage import Role, stage
 from matcher.run.state import Model, Run
 from matcher.runtime.arrays import Floats, Ints, best_in_runs, incidence, row_dots, unit, unit_sums
+from matcher.text.words import words
+from matcher.ubert.ngrams import NgramIndex
 
 # These two weaken the centring and the whitening of a few labels, which would otherwise push them all apart.
 _PSEUDO_COUNT_OF_LABELS = 20
 _WHITENING_RIDGE = 3.0
 _LEAST_COSINE_OF_A_CANDIDATE = 0.25
+_LEAST_SPELLING_OF_A_CANDIDATE = 0.4
+# Unrelated words are often spelled this much alike.
+_LEAST_TELLING_SPELLING = 0.6
 _WEIGHT_OF_PARENTS = 0.5
 # With more classes than this left over, embedding them all takes longer than the rest of the match, and finds few.
 _MOST_ENGLISH_NAMES = 300
@@ -28,7 +34,9 @@ def bert_labels(run: Run, pairs: Pairs) -> Pairs:
     """If the inputs are beyond English, add the nearest by embedding as candidates, with their `similarity`.
 
     Their pairs also get `meaning`, the cosine of the closest two labels, and `placed_meaning`, the same with the
-    parents mixed in. Later stages cannot count on these two: they are absent for inputs in English.
+    parents mixed in. `meaning_lead` is its lead over rivals, and `spelling` shows cognates. `imbalance` grows as one
+    input outnumbers the other: the more there is to choose from, the closer the best wrong choice comes.
+    Later stages cannot count on these scores, which are absent for inputs in English.
     Small inputs in English get a few candidates from the shipped embedder, marked `by_embedding`.
     """
     if not run.text.languages.are_beyond_english:
@@ -42,7 +50,11 @@ def bert_labels(run: Run, pairs: Pairs) -> Pairs:
     owner, (vectors, text) = np.searchsorted(needed, labels.owner[rows]), _embedded(run, rows)
     whole = unit_sums(incidence(owner, text, (len(needed), len(vectors))), vectors)
     pairs = run.with_candidates(pairs, _nearest(run, entities, needed, whole))
+    pairs = run.with_candidates(pairs, _spelled_alike(run, entities))
     pair, left, right = labels.cross(pairs.source, pairs.target)
+    spelling = np.zeros(len(pairs))
+    plain = np.array([_plain(each.text) for each in labels.written], object)
+    np.maximum.at(spelling, pair, process.cpdist(plain[left], plain[right], scorer=fuzz.ratio) / 100)
     left, right = np.searchsorted(rows, left), np.searchsorted(rows, right)
     cosine = row_dots(vectors, text[left], text[right])
     # A model is not told the language, and reads German "Gift" as English. So English is preferred where both have it.
@@ -52,7 +64,32 @@ def bert_labels(run: Run, pairs: Pairs) -> Pairs:
     in_place += vectors[text]
     meaning = cosine[best].astype(np.float64)
     placed = row_dots(unit(in_place, in_place), left[best], right[best]).astype(np.float64)
-    return pairs.scored(similarity=np.fmax(pairs["similarity"], meaning), meaning=meaning, placed_meaning=placed)
+    rivals = pairs.rivals(meaning, _LEAST_COSINE_OF_A_CANDIDATE)
+    return pairs.scored(
+        similarity=np.fmax(pairs["similarity"], meaning),
+        meaning=meaning,
+        placed_meaning=placed,
+        meaning_lead=meaning - np.mean(rivals, axis=0),
+        spelling=np.maximum(spelling, _LEAST_TELLING_SPELLING),
+        imbalance=np.full(len(pairs), abs(np.log(len(run.task.source) / len(run.task.target)))),
+    )
+
+
+def _spelled_alike(run: Run, entities: Ints) -> Pairs:
+    """Each entity with the one whose name is spelled most like its own: a cognate, or an inflection."""
+    labels, found = run.text.lexicon.labels, []
+    sides = np.split(entities, [np.searchsorted(entities, len(run.task.source))])
+    names = [[_plain(labels.written[row].text) for row in labels.start[side].tolist()] for side in sides]
+    for own in (0, 1) if all(names) else ():
+        query, row, cosine = NgramIndex(names[1 - own]).nearest(names[own], 2)
+        found.append(
+            np.stack([sides[own][query], sides[1 - own][row]])[:: 1 - 2 * own, cosine > _LEAST_SPELLING_OF_A_CANDIDATE]
+        )
+    return Pairs().including(*np.concatenate(found, axis=1)) if found else Pairs()
+
+
+def _plain(label: str) -> str:
+    return " ".join(words(label))
 
 
 def _with_english_candidates(run: Run, pairs: Pairs) -> Pairs:

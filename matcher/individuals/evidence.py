@@ -85,7 +85,8 @@ class Comparison:
         )
         least, most = self._descriptions.chances(self._facts.key[self._rows[0]])
         most = np.where(self._roles[0] == IDENTIFIER, _CHANCE_OF_AN_IDENTIFIER, most)
-        return np.maximum(np.where(self._holders() == 1, np.minimum(seen, most), seen), least)
+        found: Floats = np.maximum(np.where(self._holders() == 1, np.minimum(seen, most), seen), least)
+        return found
 
     def _agreement(self, sure: Mask, mapped_roles: Sparse) -> Sparse:
         """A matrix of properties by properties: for those that say the same, how often a true pair agrees in them."""

@@ -6,19 +6,16 @@ programs use the cores.
 """
 
 import json
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 from tokenizers import Encoding, Tokenizer
 
 from matcher.judge.folder import EMBEDDER, EMBEDDINGS, FOLDER, Weights
 from matcher.runtime.arrays import Floats, Ints, expand, runs, unit
 from matcher.runtime.progress import Progress, silent
+from matcher.runtime.threads import in_threads
 
 _TOKENS_IN_A_BATCH = 512
 _MOST_THREADS = 8
@@ -33,7 +30,8 @@ class _Batch(NamedTuple):
 
     @property
     def starts(self) -> Ints:
-        return self.lengths.cumsum() - self.lengths
+        found: Ints = self.lengths.cumsum() - self.lengths
+        return found
 
 
 class _Network:
@@ -141,20 +139,8 @@ def _run(encoded: list[Encoding], result: Callable[[_Batch], Floats], width: int
         ids, segments = (np.concatenate([getattr(encoded[i], name) for i in rows]) for name in ("ids", "type_ids"))
         found[rows] = result(_Batch(ids, segments, lengths[rows]))
 
-    with _blas().limit(limits=1), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        done = pool.map(work, batches)
-        try:
-            for _ in progress(range(len(batches)), "Reading labels with BERT"):
-                next(done)
-        finally:  # So that Ctrl-C need not wait for the rest.
-            pool.shutdown(cancel_futures=True)
+    in_threads(work, batches, progress, "Reading labels with BERT", _MOST_THREADS)
     return found
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    """It is kept, because finding the libraries takes longer than a small query."""
-    return ThreadpoolController()
 
 
 def _gelu(values: Floats) -> Floats:

@@ -15,6 +15,7 @@ from matcher.settings import Settings
 from matcher.task import Task
 
 _USUAL_THRESHOLD = 0.2
+_LEAST_CHANCE_OF_THE_SAME = 0.7
 
 
 class Relation(StrEnum):
@@ -23,6 +24,8 @@ class Relation(StrEnum):
     NONE = "none"
     SAME = "same"
     BROADER = "broader"
+    CLOSE = "close"
+    """Likely the best class there is, but not surely the same or broader."""
 
 
 def least_confidence(settings: Settings) -> float:
@@ -31,9 +34,18 @@ def least_confidence(settings: Settings) -> float:
 
 
 def relations(pairs: Pairs, settings: Settings) -> Ints:
-    """Each pair's `Relation`, as an index of that. It is "same" only if that is likelier than not."""
+    """Each pair's `Relation`, as an index of that. A wrong "same" does the most harm, so it needs the most."""
     is_good = (pairs[CONFIDENCE] >= least_confidence(settings)) & (pairs[CONFIDENCE] > 0)
-    return np.select([is_good & (pairs["same"] > 0.5), is_good & (pairs["wider"] > 0.4)], [1, 2], 0)
+    return np.select(
+        [
+            ~is_good,
+            pairs["same"] > _LEAST_CHANCE_OF_THE_SAME,
+            pairs["wider"] > 1 - _LEAST_CHANCE_OF_THE_SAME,
+            pairs[CONFIDENCE] > 0.5,
+        ],
+        [0, 1, 2, 3],
+        0,
+    )
 
 
 def with_decisions(task: Task, pairs: Pairs) -> Pairs:
@@ -68,11 +80,12 @@ def result_of(run: Run, pairs: Pairs) -> Result:
         run.task,
         kept,
         (),
-        lambda: [("that picks one class of the same meaning", scored), ("", kept)],
+        lambda: [("lookup", scored), ("", kept)],
         lambda some: closest_labels(run, some),
         lambda _: Pairs(wider.source, wider.target, clues),
         least_confidence(run.settings),
         None,
         run.progress,
         run.consultation,
+        is_lookup=True,
     )

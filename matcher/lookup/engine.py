@@ -15,7 +15,8 @@ from matcher.ontology.labels import lower_case
 from matcher.pairs import CONFIDENCE, Pairs
 from matcher.relations.model import load_relation_model
 from matcher.runtime.arrays import Floats, Ints, best_rival, expand, logit, row_dots, sigmoid
-from matcher.runtime.progress import Progress, blocks, silent
+from matcher.runtime.progress import Progress, silent
+from matcher.runtime.threads import in_threads
 from matcher.settings import Settings
 
 if TYPE_CHECKING:
@@ -23,13 +24,19 @@ if TYPE_CHECKING:
     from matcher.judge.network import Judge
 
 CANDIDATES = 10
-MEANING = dict.fromkeys(("own", "lead", "label_lead", "name_lead"), 1) | {"label_cosine": 0, "same_label": 0}
+MEANING = dict.fromkeys(("own", "lead", "label_lead", "name_lead"), 1) | {
+    "label_cosine": 0,
+    "same_label": 0,
+    "label_count": 0,
+}
 """The inputs of the network `meaning`, each with its direction."""
-_TERMS_IN_A_BLOCK = 5000
+_TERMS_IN_A_BLOCK = 12_500
+# Half the work holds the interpreter's lock, so more threads would only take more memory.
+_MOST_THREADS = 2
 _LEAST_SURE_CONFIDENCE = 0.9
-_LEAST_CONFIDENCE_TO_ASK_ABOUT = 0.02
+_LEAST_CONFIDENCE_TO_ASK_ABOUT = 0.008
 _MOST_CANDIDATES_ASKED_ABOUT = 5
-_KEPT_SCORES = ("row", CONFIDENCE, "same", "wider", "similarity", "same_label", "narrower", "clash")
+_KEPT_SCORES = ("row", CONFIDENCE, "same", "wider", "similarity", "same_label", "narrower", "clash", "label_count")
 
 
 class Engine:
@@ -46,11 +53,15 @@ class Engine:
         """Each term's number with its candidates among the index's entities, as `weighed` scores them."""
         number: dict[str, int] = {}
         which = np.array([number.setdefault(term, len(number)) for term in terms], np.int64)
-        distinct, parts = list(number), []
-        for block in blocks(len(distinct), _TERMS_IN_A_BLOCK, progress, "Looking up terms"):
-            found = weighed(self.search.candidates(distinct[block], max(count, CANDIDATES)), shipped(WEIGHTS))
-            parts.append(Pairs(found.source + block.start, found.target, {x: found[x] for x in _KEPT_SCORES}))
-        pairs = Pairs.joined(parts)
+        distinct = list(number)
+
+        def answered(start: int) -> Pairs:
+            block = distinct[start : start + _TERMS_IN_A_BLOCK]
+            found = weighed(self.search.candidates(block, max(count, CANDIDATES)), shipped(WEIGHTS))
+            return Pairs(found.source + start, found.target, {name: found[name] for name in _KEPT_SCORES})
+
+        starts = range(0, len(distinct), _TERMS_IN_A_BLOCK)
+        pairs = Pairs.joined(in_threads(answered, starts, progress, "Looking up terms", _MOST_THREADS))
         if self._bert:
             pairs = self._judged(self._bert, distinct, pairs, progress)
         elif "bert-judge" in self.settings.stages:
@@ -77,7 +88,7 @@ class Engine:
             return values - np.where(np.isinf(rival), floor, rival)
 
         leads = {"lead": lead(own, -4), "label_lead": lead(by_label, 0.6), "name_lead": lead(by_name, 0.6)}
-        return {"own": own, "label_cosine": by_label, "same_label": pairs["same_label"], **leads}
+        return {"own": own, "label_cosine": by_label, **leads, **{x: pairs[x] for x in ("same_label", "label_count")}}
 
     def _by_meaning(self, terms: Sequence[str], pairs: Pairs, progress: Progress) -> Pairs:
         confidence, asked = pairs[CONFIDENCE].copy(), doubtful(pairs, self.settings.judge.max_pairs + len(terms) // 50)

@@ -7,6 +7,7 @@ import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -29,6 +30,7 @@ _FORMAT_VERSION = 1
 _ROUNDS_OF_TRAINING = 2
 _ARRAYS = (
     "matchable",
+    "is_a",
     "descendants",
     "owner",
     "kind",
@@ -63,7 +65,6 @@ class _Rest(msgspec.Struct):
     prefixes: dict[str, str]
     labels: tuple[tuple[Label, ...], ...]
     definitions: tuple[str, ...]
-    is_a: list[tuple[int, int]]
     kinds: list[int]
     obsolete: dict[str, tuple[str, ...]]
 
@@ -76,6 +77,7 @@ class TermIndex:
     rest: bytes
     """A packed `_Rest`. Most lookups never need it, and unpacking it would take longer than they do."""
     matchable: Mask
+    is_a: Ints
     descendants: Ints
     owner: Ints
     kind: Ints
@@ -101,12 +103,13 @@ class TermIndex:
         codes = sorted({*CODE.findall("\n".join(labels))})
         rest = _Rest(
             *(ontology.iri, ontology.version, dict(ontology.prefixes), ontology.labels, ontology.definitions),
-            *(ontology.is_a.tolist(), ontology.kinds.tolist(), dict(ontology.obsolete)),
+            *(ontology.kinds.tolist(), dict(ontology.obsolete)),
         )
         return cls(
             _Texts(list(ontology.entities), names, labels, lexicon.words, lexicon.parts, codes),
             msgspec.msgpack.encode(rest),
             ontology.matchable & (ontology.kinds == Kind.CLASS),
+            ontology.is_a,
             np.bincount(ontology.ancestors.indices, minlength=len(ontology)),
             *(table.owner, np.minimum(table.kind, LabelKind.RELATED), lexicon.is_acronym, lexicon.bag),
             *(lexicon.bag_words.indptr, lexicon.bag_words.indices, lexicon.idf),
@@ -118,9 +121,8 @@ class TermIndex:
     @cached_property
     def ontology(self) -> Ontology:
         rest = msgspec.msgpack.decode(self.rest, type=_Rest)
-        is_a = np.array(rest.is_a, np.int64).reshape(-1, 2)
         return Ontology(
-            *(rest.iri, tuple(self.texts.iris), rest.labels, is_a, is_a[:0], rest.definitions, rest.prefixes),
+            *(rest.iri, tuple(self.texts.iris), rest.labels, self.is_a, self.is_a[:0], rest.definitions, rest.prefixes),
             matchable=self.matchable,
             kinds=np.array(rest.kinds, np.int8),
             obsolete=rest.obsolete,
@@ -157,9 +159,9 @@ class TermIndex:
     def save(self, folder: Path) -> None:
         """Make the folder, with a NumPy archive that holds only numbers and text."""
         packed = {"texts": msgspec.msgpack.encode(self.texts), "rest": self.rest}
-        arrays = {name: np.frombuffer(each, np.uint8) for name, each in packed.items()}
+        arrays: dict[str, Any] = {name: np.frombuffer(each, np.uint8) for name, each in packed.items()}
         folder.mkdir()
-        np.savez(folder / FILE_NAME, version=_FORMAT_VERSION, **arrays, **{name: vars(self)[name] for name in _ARRAYS})
+        np.savez(folder / FILE_NAME, version=_FORMAT_VERSION, **(arrays | {name: vars(self)[name] for name in _ARRAYS}))
 
     @classmethod
     def load(cls, folder: Path) -> "TermIndex":

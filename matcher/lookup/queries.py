@@ -16,9 +16,10 @@ from matcher.lookup.index import CODE, TermIndex
 from matcher.ontology import Label, LabelKind
 from matcher.relations.features import hashes
 from matcher.relations.model import RelationModel
-from matcher.runtime.arrays import Floats, Sparse, places_of, row_dots, unit
+from matcher.runtime.arrays import Floats, Ints, Sparse, expand, places_of, row_dots, unit
+from matcher.text.lexicon import Wording
 from matcher.text.tags import bare_names
-from matcher.text.words import FILLERS, series, words
+from matcher.text.words import FILLERS, series
 
 # "E11.9 ...", "123456 ...", "HP:0001 ...", "[A1] ..." and "12 - ...". A bare "K55" is handled as a `CODE`.
 _CODE_IN_FRONT = re.compile(
@@ -26,10 +27,16 @@ _CODE_IN_FRONT = re.compile(
     r"|\[\w*\d[\w.]*\]|[A-Z]{0,3}\d[\w.]*(?= [-|] |[:|] ))"
     r"[\s:|-]+(?=[^\W\d])"
 )
+_ABBREVIATION = re.compile(r"\b[A-Z]{2,6}(?![A-Za-z])")
+_SMALL_WORDS = frozenset({"of", "the", "and", "with"})
+_MOST_INITIALS, _MOST_SPELLINGS_OUT = 8, 3
+# What a code list says that a term is not. Those words would only lead to the wrong class.
+_EXCLUSION = re.compile(r"\s*\((?:not|excl\w*|except)\b[^()]*\)|,? not elsewhere classified$|,? NEC$")
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
 _SHORTEST_MISTYPED_WORD = 5
 _SHORTEST_PART = 4
 _SIMILAR_WORDS = 4
+_UNSEARCHED, _NO_WORD = -2, -1
 _LEAST_COSINE_OF_A_SIMILAR_WORD = 0.5
 _WEIGHT_OF_A_COMPLETION = 0.8
 _MOST_COMPLETIONS_TRIED = 200
@@ -45,6 +52,8 @@ class Reading(NamedTuple):
     is_stripped: bool
     """Whether it has lost a code or a tag."""
     is_corrected: bool
+    is_spelled_out: bool = False
+    """Whether it has, in place of an abbreviation, a label with those initials."""
 
 
 class Reader:
@@ -54,6 +63,8 @@ class Reader:
         self._index, self._relations, self._vocabulary = index, relations, index.texts.words
         self.places = {word: i for i, word in enumerate(self._vocabulary)}
         self.vectors: Floats = index.vectors.astype(np.float32)
+        self.wording = Wording.of(relations.dictionary, index.texts.parts)
+        self._near = np.full((len(self._vocabulary), _SIMILAR_WORDS + 1), _UNSEARCHED, np.int32)
         self._units, self._codes = unit(self.vectors), {*index.texts.codes}
 
     def readings(self, terms: Sequence[str]) -> list[Reading]:
@@ -65,11 +76,12 @@ class Reader:
             found += [Reading(term, text, i > 0, False) for i, text in enumerate(own)]
             corrected = _LETTERS.sub(lambda word: corrections.get(word[0].lower(), word[0]), own[-1])
             found += [Reading(term, corrected, len(own) > 1, True)] * (corrected != own[-1])
+            found += [Reading(term, text, len(own) > 1, False, True) for text in self._spelled_out(own[-1])]
         return found
 
     def words_of(self, text: str) -> list[str]:
         """The text's words, in the forms that the index has."""
-        parts, forms = self._index.texts.parts, map(self._relations.dictionary.base_form, words(text))
+        parts, forms = self.wording.parts, self.wording.base_forms(text).split()
         return [part for word in forms if word not in FILLERS for part in parts.get(word, (word,))]
 
     def stand_ins(self, own: Sequence[str]) -> Sparse:
@@ -93,11 +105,29 @@ class Reader:
 
     def _stripped(self, text: str) -> list[str]:
         """The text, and if it has a code or tags, the same without them."""
-        rest = text[found.end() :] if (found := _CODE_IN_FRONT.match(text)) else text
+        rest = _EXCLUSION.sub("", text[found.end() :] if (found := _CODE_IN_FRONT.match(text)) else text)
         if (code := CODE.match(rest)) and code[0] not in self._codes:
             rest = rest[code.end() :].lstrip(" :-")
         bare = bare_names([(Label(LabelKind.PREFERRED, rest),)], self._relations.dictionary).get(0, ())
         return list(dict.fromkeys([text, *filter(None, [rest, *(label.text for label in bare)])]))
+
+    def _spelled_out(self, text: str) -> list[str]:
+        """The text with its abbreviation replaced by labels that have those initials."""
+        if not (found := _ABBREVIATION.search(text)) or (text.isupper() and " " in text):
+            return []
+        rows, owner = self._by_initials.get(found[0].lower(), []), self._index.owner
+        best = sorted(rows, key=lambda row: (-self._index.label_counts[owner[row]], row))
+        distinct = {owner[row]: self._index.texts.labels[row] for row in best[::-1]}
+        commonest = list(distinct.values())[::-1][:_MOST_SPELLINGS_OUT]
+        return [f"{text[: found.start()]}{each} {text[found.end() :]}".strip() for each in commonest]
+
+    @cached_property
+    def _by_initials(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for row, label in enumerate(self._index.texts.labels):
+            if 1 < len(own := label.lower().replace("-", " ").split()) <= _MOST_INITIALS:
+                found.setdefault("".join([word[0] for word in own if word not in _SMALL_WORDS]), []).append(row)
+        return found
 
     def _corrections(self, written: set[str]) -> dict[str, str]:
         """For the words that nobody knows: the index's word that is one slip away, or two that were run together.
@@ -130,8 +160,15 @@ class Reader:
             found.setdefault(word[0], []).append(word)
         return found
 
-    def _nearest(self, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return nearest(self._units[known], self._units, _SIMILAR_WORDS + 1, _LEAST_COSINE_OF_A_SIMILAR_WORD)
+    def _nearest(self, known: Ints) -> tuple[Ints, Ints]:
+        """Pairs of a place in `known` and a word that is near it. Each word is searched for only once."""
+        if len(new := known[self._near[known, 0] == _UNSEARCHED]):
+            asker, near = nearest(self._units[new], self._units, _SIMILAR_WORDS + 1, _LEAST_COSINE_OF_A_SIMILAR_WORD)
+            found = np.full((len(new), _SIMILAR_WORDS + 1), _NO_WORD)
+            found[asker, expand(np.bincount(asker))[1]] = near
+            self._near[new] = found
+        asker, nth = np.nonzero(self._near[known] >= 0)
+        return asker, self._near[known[asker], nth]
 
     def _spelled_like(self, unknown: list[str]) -> list[list[tuple[int, float]]]:
         """For each word, the places of the few words that are spelled most like it, each with its likeness up to 1."""

@@ -40,7 +40,7 @@ from matcher.text.qualifiers import Qualifiers
 LOOKUP_EVIDENCE = {
     **dict.fromkeys(("similarity", "word_cosine", "class_cosine", "spelling", "same_label", "literal_label"), 1),
     **dict.fromkeys(("covered_term", "covered_label", "covered_by_the_class", "same_head"), 1),
-    **dict.fromkeys(("is_synonym", "is_loose", "lacking_words", "is_corrected", "ambiguity"), -1),
+    **dict.fromkeys(("is_synonym", "is_loose", "lacking_words", "is_corrected", "is_spelled_out", "ambiguity"), -1),
     **dict.fromkeys(("extra_words", "narrower", "broader", "is_acronym", "is_stripped", "clash", "length"), 0),
     **dict.fromkeys(("label_count", "descendants", "label_length", "foreign_words"), 0),
     **dict.fromkeys(("name_cosine", "support", "same_case"), 1),
@@ -50,6 +50,7 @@ LOOKUP_EVIDENCE = {
 _BAGS_FOR_A_CANDIDATE = 3
 _MOST_ROWS_OF_A_BAG = 20
 _SHARE_OF_SPELLING = 0.2
+_PENALTY_OF_A_GUESS = 0.3
 
 
 class Search:
@@ -88,6 +89,7 @@ class Search:
         }
         term, entity = np.array([each.term for each in readings], np.int64)[reading], index.owner[row]
         merit = scores["word_cosine"] + scores["similarity"] + _SHARE_OF_SPELLING * scores["spelling"]
+        merit -= _PENALTY_OF_A_GUESS * np.array([each.is_spelled_out for each in readings], bool)[reading]
         best = _best_of_each_term(term, entity, merit.round(4) - 0.001 * index.kind[row], count)
         _, which = np.unique(pair_keys(term, entity), return_inverse=True)
         support = np.bincount(which, scores["word_cosine"] ** 4)[which[best]]
@@ -107,6 +109,7 @@ class Search:
             is_acronym=1.0 * index.is_acronym[row],
             is_stripped=np.array([each.is_stripped for each in readings], float)[reading],
             is_corrected=np.array([each.is_corrected for each in readings], float)[reading],
+            is_spelled_out=np.array([each.is_spelled_out for each in readings], float)[reading],
             length=np.log1p(np.diff(words.indptr))[reading],
             ambiguity=np.log(np.diff(self._rows_of_bags.indptr)[index.bag[row]]),
             label_count=np.log(index.label_counts[pairs.target]),
@@ -122,7 +125,7 @@ class Search:
         distinct, which = np.unique(row, return_inverse=True)
         texts = [*(each.text for each in readings), *map(self.index.texts.labels.__getitem__, distinct.tolist())]
         labels = [(Label(LabelKind.PREFERRED, text),) for text in texts]
-        lexicon = Lexicon([labels], self._relations.dictionary, parts=self.index.texts.parts)
+        lexicon = Lexicon([labels], self._relations.dictionary, fixed=self._reader.wording)
         left, right = lexicon.labels.start[reading], lexicon.labels.start[len(readings) + which]
         differences, qualifiers = Differences.between(lexicon, left, right), Qualifiers(lexicon)
         features = Spelling(lexicon.words, self._relations.known).features(lexicon, differences, qualifiers.head)

@@ -10,10 +10,12 @@ from matcher.pairs import Pairs
 from matcher.runtime.arrays import Floats, best_rival, sigmoid
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-LEADS = {"own": 1, "lead": 1, "share": 1, "same_label": 1, "is_synonym": -1, "is_acronym": 0}
+LEADS = {"own": 1, "lead": 1, "share": 1, "same_label": 1, "is_synonym": -1, "is_acronym": 0, "is_spelled_out": -1}
 """The inputs of the network `answer`, each with its direction."""
 _LOG_ODDS_OF_NO_RIVAL = -6.0
 _LEAST_CONFIDENCE_IN_A_LITERAL_LABEL = 0.95
+# Many things have the same initials.
+_MOST_CONFIDENCE_IN_INITIALS = 0.4
 
 
 def leads(pairs: Pairs, own: Floats) -> dict[str, Floats]:
@@ -33,7 +35,13 @@ def weighed(pairs: Pairs, networks: Mapping[str, Network]) -> Pairs:
     A label that is the term, to the letter, means the same. One that clashes with it is neither the same nor broader.
     """
     same, wider = (sigmoid(networks[name](pairs.scores)) * (pairs["clash"] == 0) for name in ("same", "wider"))
-    is_literal = (pairs["literal_label"] > 0) & (pairs["is_corrected"] + pairs["is_loose"] == 0)
+    is_literal = (pairs["literal_label"] > 0) & (
+        pairs["is_corrected"] + pairs["is_spelled_out"] + pairs["is_loose"] == 0
+    )
     same = np.maximum(same, _LEAST_CONFIDENCE_IN_A_LITERAL_LABEL * is_literal)
+    same = np.where(pairs["is_spelled_out"] > 0, np.minimum(same, _MOST_CONFIDENCE_IN_INITIALS), same)
     confidence = sigmoid(networks["answer"](leads(pairs, networks["prior"](pairs.scores))))
+    # A term that is a label with more words around the same head is that thing, or else a kind of it.
+    is_contained = (pairs["covered_label"] > 0.99) & (pairs["same_head"] > 0) & (pairs["narrower"] > pairs["broader"])
+    wider = np.maximum(wider, is_contained & (pairs["clash"] + pairs["is_spelled_out"] == 0))
     return pairs.scored(confidence=confidence, same=same, wider=np.minimum(wider, 1 - same))

@@ -15,7 +15,7 @@ _USUAL = {
         *("condition", "phenotype", "entity", "mention"),
     ),
     "id": ("iri", "uri", "curie", "id", "identifier", "code", "accession", "notation"),
-    "synonyms": ("synonym", "alias", "aliase", "alt label", "altlabel", "alternative label", "alternative name"),
+    "synonyms": ("synonym", "alia", "aliase", "alt label", "altlabel", "alternative label", "alternative name"),
     "parent": ("parent", "broader", "superclass", "is a", "subclass of", "subclassof"),
     "definition": ("definition", "description"),
 }

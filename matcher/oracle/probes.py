@@ -1,11 +1,13 @@
 """Testing an oracle on pairs that are not in doubt, before its other answers are paid for."""
 
+from itertools import compress, pairwise
+
 import numpy as np
 
 from matcher.pairs import Pairs
 from matcher.run.consultation import Consultation
 from matcher.run.state import Run
-from matcher.runtime.arrays import Floats, Ints
+from matcher.runtime.arrays import Floats
 from matcher.runtime.notices import warn
 
 _LEAST_SURE_CONFIDENCE = 0.95
@@ -15,20 +17,20 @@ _MOST_PROBES = 40
 
 
 def probe(run: Run, consultation: Consultation, pairs: Pairs, same: Floats) -> None:
-    """Ask about true and false pairs until the oracle has proved useful or useless, with at most half the budget.
+    """Ask about true and false pairs until the oracle has proved useful or useless, with up to half the budget.
 
     `same` has each pair's probability of being an equivalence.
     """
     iris, rng, reliability = run.task.iris, run.rng(), consultation.reliability
-    probes = _probes(pairs, same, rng)[: min(_MOST_PROBES, (consultation.left + 1) // 2)]
+    most = min(_MOST_PROBES, max(consultation.left // 2, _PROBES_IN_A_ROUND), consultation.left)
+    probes = [((iris[one], iris[other]), truth) for one, other, truth in _probes(pairs, same, rng)[:most]]
     for start in range(0, len(probes), _PROBES_IN_A_ROUND):
+        some = probes[start : start + _PROBES_IN_A_ROUND]
         # They come in no order, so that the order gives no answer away.
-        places = rng.permutation(probes[start : start + _PROBES_IN_A_ROUND]).tolist()
-        asked = [(iris[pairs.source[each]], iris[pairs.target[each]]) for each in places]
-        consultation.ask(asked, [""] * len(asked))
-        for place, pair in zip(places, asked, strict=True):
+        consultation.ask([some[i][0] for i in rng.permutation(len(some))], [""] * len(some))
+        for pair, is_true in some:
             answer = consultation.answer(*pair)
-            reliability.note(same[place] > 0.5, None if answer is None else answer is True)
+            reliability.note(is_true, None if answer is None else answer is True)
         if reliability.is_settled:
             break
     if not reliability.is_useful:
@@ -36,8 +38,8 @@ def probe(run: Run, consultation: Consultation, pairs: Pairs, same: Floats) -> N
         warn("The result is as it would be without %s. %s", consultation.oracle.name, cause)
 
 
-def _probes(pairs: Pairs, same: Floats, rng: np.random.Generator) -> Ints:
-    """The places of true and false pairs by turns.
+def _probes(pairs: Pairs, same: Floats, rng: np.random.Generator) -> list[tuple[int, int, bool]]:
+    """True and false pairs by turns, each with its truth.
 
     They are as hard as sure pairs can be: true ones whose names differ, and false ones that are alike.
     """
@@ -48,5 +50,12 @@ def _probes(pairs: Pairs, same: Floats, rng: np.random.Generator) -> Ints:
     is_alike = (pairs["similarity"] > 0.7) & (pairs["similarity"] < 0.95)
     true = true[np.argsort(is_easy[true], kind="stable")]
     false = false[np.lexsort((~is_alike[false], -is_taken[false]))]
-    size = min(len(true), len(false), _MOST_PROBES)
-    return np.column_stack([true[:size], false[:size]]).ravel()
+    true_ones, false_ones = (
+        list(zip(pairs.source[x].tolist(), pairs.target[x].tolist(), strict=True))
+        for x in (true[:_MOST_PROBES], false[:_MOST_PROBES])
+    )
+    # Small inputs have few false candidates, so more are made by giving a class another's partner.
+    crossed = [(one, other) for (one, own), (_, other) in pairwise(sorted(true_ones)) if own != other]
+    is_candidate = Pairs(*np.array(crossed, np.int64).reshape(-1, 2).T).among(pairs)
+    false_ones += dict.fromkeys(compress(crossed, ~is_candidate))
+    return [each for yes, no in zip(true_ones, false_ones, strict=False) for each in ((*yes, True), (*no, False))]

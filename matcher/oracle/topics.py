@@ -17,6 +17,8 @@ from matcher.runtime.arrays import best_rival, logit, sigmoid
 from matcher.text.gist import gist, why_broader
 
 _SHARE_FOR_SUBSUMPTIONS = 0.3
+# Words alone cannot be surer than this of a pair that was worth asking about.
+_MOST_CERTAINTY_OF_WORDS = 0.6
 _OF_AN_EQUIVALENCE: dict[Answer, int] = {True: 1, False: -1, "<": -1, ">": -1}
 # A broader class is a term's answer only for want of a better, which the oracle has not seen.
 _OF_A_LOOKUP: dict[Answer, int] = {True: 1, False: -1, ">": -1}
@@ -53,7 +55,8 @@ def consulted_on_broader(run: Run, consultation: Consultation, pairs: Pairs) -> 
         return [f"“{name}” may be broader ({x[CONFIDENCE]:.2f}). {why_broader(x)}" for x, name in own]
 
     closest = pairs["closest"]
-    worth = np.minimum(closest / np.maximum(best_rival(pairs.source, closest, 0), 1e-9), 1) ** 4
+    # A class that is not the first choice matters only if that is refused.
+    worth = np.clip(closest / np.maximum(best_rival(pairs.source, closest, 0), 1e-9), 0.6, 1) ** 4
     topic = Topic(agreement, 0.5, (pairs.source,), np.ones(len(pairs), bool), evidence, worth)
     found = consulted(run, consultation, pairs, topic)
     return found.scored(closest=closest * np.minimum(found[CONFIDENCE] / pairs[CONFIDENCE], 1))
@@ -73,7 +76,9 @@ def consulted_on_terms(run: Run, consultation: Consultation, pairs: Pairs) -> Pa
     yes, no, revised = np.log(if_true / if_false), np.log((1 - if_true) / (1 - if_false)), {}
     for name, wanted in (("same", True), ("wider", "<")):
         change = np.array([0 if x is None else yes if x == wanted else no for x in answers])
-        revised[name] = np.where(change == 0, pairs[name], sigmoid(logit(pairs[name]) + change))
+        revised[name] = np.where(
+            change == 0, pairs[name], sigmoid(logit(pairs[name], _MOST_CERTAINTY_OF_WORDS) + change)
+        )
     return pairs.scored(**revised)
 
 

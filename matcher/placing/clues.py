@@ -30,6 +30,7 @@ _MOST_LEVELS_TO_A_MAPPED_ANCESTOR = 8
 _MOST_LABELS_SEARCHED = 8
 _MOST_SUGGESTIONS_OF_A_CLUE = 8
 _SHARPNESS_OF_SIMILARITY = 8
+_NEARNESS_OF_A_STRANGER = 0.02
 _WEIGHT_OF_ANOTHER_HEAD = 0.5
 _WEIGHT_OF_A_SYNONYM = 0.9
 _USUAL_AGREEMENT = 0.7
@@ -50,7 +51,7 @@ class Clues(NamedTuple):
     siblings: Sparse
     """The parents of its siblings' partners, each with the share of those siblings that it has."""
     neighbours: Sparse
-    """Its nearest classes by the encoder, which sum to 1."""
+    """Its nearest classes by the encoder, which sum to nearly 1 if any is really near."""
     defined: Sparse
     """The classes that its definition starts by naming, each with the share of those words that it covers."""
     contained: Sparse
@@ -106,7 +107,7 @@ class Hierarchies:
             self._nearest_mapped_ancestors(classes),
             best_few(shares(self.down[classes] @ self.partners, 0.5), _MOST_SUGGESTIONS_OF_A_CLUE),
             best_few(shares(self.up[classes]) @ self._nephews, _MOST_SUGGESTIONS_OF_A_CLUE // 2),
-            shares(best_few(self._neighbours[classes], _MOST_SUGGESTIONS_OF_A_CLUE)),
+            shares(best_few(self._neighbours[classes], _MOST_SUGGESTIONS_OF_A_CLUE), _NEARNESS_OF_A_STRANGER),
             self._contained(classes, np.fromiter(genera, np.int64), words, np.ones(len(genera)), heads)[0],
             contained,
             np.stack([rows[ours], theirs]),

@@ -33,7 +33,7 @@ _LABEL_EVIDENCE = {
 }
 BROADER_EVIDENCE = {
     **dict.fromkeys(("mapped_ancestor", "above_mapped_ancestor", "above_children", "parent_of_siblings"), 1),
-    **dict.fromkeys(("contained", "defined", "parent_of_neighbours", "typical"), 1),
+    **dict.fromkeys(("contained", "defined", "parent_of_neighbours", "typical", "nearness"), 1),
     **dict.fromkeys(("misses_children", "partner_elsewhere"), -1),
     **dict.fromkeys(("below_mapped_ancestor", "best_mapped_ancestor", "neighbour", "above_neighbours"), 0),
     **dict.fromkeys(("above_contained", "below_contained", "best_contained", "above_defined", "below_defined"), 0),
@@ -87,6 +87,7 @@ def with_evidence(inputs: Hierarchies, classes: Ints, clues: Clues, pairs: Pairs
         above_children=above_children,
         misses_children=clues.children.sum(axis=1)[place] - above_children,
         parent_of_siblings=at(clues.siblings, place, other),
+        nearness=(clues.neighbours @ np.ones(clues.neighbours.shape[1]))[place],
         neighbour=at(clues.neighbours, place, other),
         parent_of_neighbours=sparse_dots(clues.neighbours, place, other, inputs.down),
         above_neighbours=sparse_dots(clues.neighbours, place, other, inputs.below),

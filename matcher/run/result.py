@@ -38,6 +38,8 @@ class Result:
     """The fine-tuned BERT, if the user asked for it."""
     progress: Progress
     consultation: Consultation | None = None
+    is_lookup: bool = False
+    """Whether each source entity was answered by itself, so that many may have one target."""
 
     @cached_property
     def proposed(self) -> Pairs:

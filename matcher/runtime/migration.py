@@ -31,6 +31,7 @@ _CHANGED_DEFAULTS = {
     ("bert", "model"): "sentence-transformers/all-MiniLM-L6-v2",
     ("training", "max_steps"): 200,
     ("judge", "max_pairs"): 2500,
+    ("inputs", "kinds"): ["classes", "object-properties", "data-properties", "rdf-properties"],
 }
 """The values that `default` had in 0.1.0, of the keys that have others now."""
 _STAGES = {"combiner": "scorer", "fixed-weights": "scorer", "bert-words": ""}

@@ -73,6 +73,7 @@ def _meaning_of_the_difference(scores: Mapping[str, float]) -> str:
 
 def _of_the_rest(scores: Mapping[str, float]) -> str:
     sentences = {
+        "homonym": "But their parents and definitions are about different things.",
         "xref": "A cross-reference links them.",
         "level_clash": "One of them seems to be the partner of the other's parent.",
         "signature": "Their domains and ranges agree.",

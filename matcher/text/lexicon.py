@@ -1,9 +1,10 @@
 """Every label as a bag of words in their base forms."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 from itertools import chain
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,21 @@ from matcher.text.words import FILLERS, LINKS, series, words
 
 # Labels are compared each with each, so only an entity's most reliable ones take part.
 _MOST_LABELS_OF_AN_ENTITY = 64
+_MOST_TEXTS_REMEMBERED = 1 << 18
 _KIND = attrgetter("kind")
+
+
+class Wording(NamedTuple):
+    """How another lexicon reads labels."""
+
+    base_forms: Callable[[str], str]
+    parts: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, dictionary: Dictionary, parts: dict[str, list[str]]) -> "Wording":
+        """It remembers its latest texts, since the same labels come up for one query after another."""
+        base = lru_cache(_MOST_TEXTS_REMEMBERED)(dictionary.base_form)
+        return cls(lru_cache(_MOST_TEXTS_REMEMBERED)(lambda text: _joined(words(text), base)), parts)
 
 
 class Lexicon:
@@ -34,25 +49,25 @@ class Lexicon:
         inputs: Sequence[Sequence[tuple[Label, ...]]],
         dictionary: Dictionary,
         progress: Progress = silent,
-        parts: dict[str, list[str]] | None = None,
+        fixed: "Wording | None" = None,
     ) -> None:
         """`inputs` has the labels of each entity of each ontology.
 
-        Given another lexicon's `parts`, it learns neither compounds nor tags, so no label changes how another is read.
+        With a `fixed` wording it learns neither compounds nor tags, so no label changes how another is read.
         """
         labels, bare = list[tuple[Label, ...]](), dict[int, dict[Label, str]]()
         for own in inputs:
-            bare |= {
-                len(labels) + i: names for i, names in bare_names(own if parts is None else (), dictionary).items()
-            }
+            bare |= {len(labels) + i: names for i, names in bare_names(() if fixed else own, dictionary).items()}
             labels += own
         for i, names in bare.items():
             labels[i] = tuple(sorted((*labels[i], *names), key=_KIND))
         self._dictionary, self._bare, self._identities = dictionary, bare, dict[int, int]()
-        self.labels = table = _in_base_forms(labels, dictionary, progress)
+        self.labels = table = LabelTable(
+            labels, fixed.base_forms if fixed else _base_forms(labels, dictionary, progress), _MOST_LABELS_OF_AN_ENTITY
+        )
         number, text, word = numbered(map(str.split, table.texts))
         written = (label.text for label in table.written)
-        self.parts = compounds(list(number), text, word, written) if parts is None else parts
+        self.parts = fixed.parts if fixed else compounds(list(number), text, word, written)
         """The words of each compound."""
         self.words, has_word, head = _opened(list(number), self.parts, text, word)
         self.head: Ints = head[table.text]
@@ -124,15 +139,20 @@ class Lexicon:
         return self._identities[key]
 
 
-def _in_base_forms(labels: Sequence[tuple[Label, ...]], dictionary: Dictionary, progress: Progress) -> LabelTable:
-    """A table of the labels, whose texts are their words in base form."""
+def _base_forms(
+    labels: Sequence[tuple[Label, ...]], dictionary: Dictionary, progress: Progress
+) -> Callable[[str], str]:
+    """Gives each label's text as its words in base form."""
     texts = list(dict.fromkeys(label.text for own in labels for label in own))
     spelled = {text: " ".join(words(text)) for text in tracked(texts, progress, "Splitting labels")}
     base = dictionary.base_forms(set(chain.from_iterable(map(str.split, spelled.values()))), texts).__getitem__
     for text in tracked(texts, progress, "Looking up words"):
-        own = spelled[text].split()
-        spelled[text] = "" if FILLERS.issuperset(own) else " ".join(map(base, own))
-    return LabelTable(labels, spelled.__getitem__, _MOST_LABELS_OF_AN_ENTITY)
+        spelled[text] = _joined(spelled[text].split(), base)
+    return spelled.__getitem__
+
+
+def _joined(own: list[str], base: Callable[[str], str]) -> str:
+    return "" if FILLERS.issuperset(own) else " ".join(map(base, own))
 
 
 def _opened(written: list[str], parts: dict[str, list[str]], text: Ints, word: Ints) -> tuple[list[str], Sparse, Ints]:

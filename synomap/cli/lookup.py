@@ -50,11 +50,8 @@ def lookup(terms: str, ontology: str, output: str, **options: Any) -> None:
     hits = index.lookup(path, output=sys.stdout.buffer if output == "-" else output, **options)
     count = Counter(hit.relation for hit in hits if hit.rank == 1)
     log.info(
-        "Of %d rows, %d have a class of the same meaning, %d only a broader one, and %d none.",
-        count.total(),
-        count["same"],
-        count["broader"],
-        count["none"],
+        "Of %d rows, %d have a class of the same meaning, %d a broader one, %d only a close one, and %d none.",
+        *(count.total(), count["same"], count["broader"], count["close"], count["none"]),
     )
 
 

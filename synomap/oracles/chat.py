@@ -133,14 +133,11 @@ class ChatOracle(Oracle):
     def _send(self, client: "OpenAI", prompt: str) -> bytes:
         from openai import BadRequestError
 
-        options: dict[str, Any] = {"temperature": 0} if self._has_temperature else {}
-        try:
-            return client.chat.completions.with_raw_response.create(
-                model=self._model,
-                messages=[{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": prompt}],
-                max_completion_tokens=_MOST_TOKENS,
-                **options,
-            ).content
+        messages = [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": prompt}]
+        options = {"temperature": 0} if self._has_temperature else {}
+        body = {"model": self._model, "messages": messages, "max_completion_tokens": _MOST_TOKENS, **options}
+        try:  # As bytes, since the client's own types would pass a malformed reply on unchecked.
+            return client.post("/chat/completions", cast_to=bytes, body=body)
         except BadRequestError as error:
             if not options or error.param != "temperature":  # Models that reason take none.
                 raise

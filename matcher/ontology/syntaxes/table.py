@@ -57,20 +57,19 @@ def table_index(table: TermTable, side: str, properties: Labels, index: Index) -
     index.prefixes[side] = namespace_of(side)
     named = {lower_case(label): iri for label, iri in zip(labels[::-1], iris[::-1], strict=True)}
     named |= dict(zip(table.column("id"), iris, strict=True))
-    seen = set[str]()
+    first = dict(zip(iris[::-1], labels[::-1], strict=True))
     for iri, label, definition, row in zip(iris, labels, table.column("definition"), table.rows, strict=True):
         if not iri:
             continue
         index.add(iri, f"{RDF}type", f"{OWL}Class")
         synonyms = [text for i in table.roles["synonyms"] for text in _SEPARATORS.split(row[i])]
         for predicates, texts in (
-            (properties.exact if iri in seen else properties.preferred, [label]),
+            (properties.exact if first[iri] not in ("", label) else properties.preferred, [label]),
             (properties.exact, synonyms),
             (properties.definition, [definition]),
         ):
             for text in filter(None, texts if predicates else ()):
                 index.add(iri, predicates[0], (text, ""))
-        seen.update([iri] * bool(label))
         for text in (text for i in table.roles["parent"] for text in _SEPARATORS.split(row[i]) if text):
             if not (parent := named.get(text) or named.get(lower_case(text))):
                 index.add(parent := _iri(text, side), USE_IN_ALIGNMENT, ("false", ""))

@@ -55,3 +55,12 @@ def test_it_is_tuned_when_asked_and_the_saved_model_judges_alike(tmp_path):
 def test_it_is_under_25_megabytes_and_has_a_card():
     assert sum(file.stat().st_size for file in FOLDER.iterdir()) < 25_000_000
     assert "WordNet" in (FOLDER / "README.md").read_text("utf-8")
+
+
+@pytest.mark.network
+def test_the_embedder_agrees_with_the_model_that_it_was_packed_from():
+    from matcher.bert.model import Bert
+    from matcher.runtime.arrays import unit
+
+    original = unit(Bert(PRESETS["fast"].bert.changed({"precision": "float32"}), 0).embed(TEXTS[:5], "mean", silent))
+    assert (Judge(128).embed(TEXTS[:5]) * original).sum(axis=1).min() > 0.97
