@@ -67,7 +67,7 @@ def test_output_passes_the_standards_validator_with_no_row_lost(tmp_path):
     odd = [row(name, "x") for name in ("Ménière", "a|b", "a b", "50%", "x:y", "")]
     others = [row("p", "q", relation) for relation in ("<", ">", "%", "?", "HasA")]
     alignment = Alignment([*found, *odd, *others], found.source, found.target, prefixes=found.prefixes)
-    write_alignment(alignment, path := tmp_path / "out.sssom.tsv")
+    write_alignment(alignment, path := tmp_path / "out.sssom.tsv", scores=True)
     assert rows_as_sssom_validates_them(path) == sorted(c.cell[:2] for c in alignment)
     first = next(each for each in table_rows(path.read_text("utf-8")) if each["subject_id"] == "clinic:C102")
     assert (first["subject_label"], first["subject_match_label"]) == ("myocardial infarction", "heart attack")

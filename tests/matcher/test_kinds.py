@@ -106,23 +106,24 @@ INDIVIDUALS = (
 
 
 @pytest.mark.parametrize("preset", ["fast", pytest.param("default", marks=pytest.mark.network)])
-def test_individuals_go_by_label_and_type_when_asked(tmp_path, preset):
-    assert matched(tmp_path, *INDIVIDUALS, preset) == SAME_CLASSES
-    assert matched(tmp_path, *INDIVIDUALS, preset, match_individuals=True) - SAME_CLASSES == {("x", "x"), ("y", "y")}
+def test_individuals_go_by_label_and_type_unless_left_out(tmp_path, preset):
+    assert matched(tmp_path, *INDIVIDUALS, preset, match_individuals=False) == SAME_CLASSES
+    assert matched(tmp_path, *INDIVIDUALS, preset) - SAME_CLASSES == {("x", "x"), ("y", "y")}
 
 
 def test_files_of_individuals_alone(tmp_path):
     files = both(tmp_path, *[':x a <http://example.org/City> ; rdfs:label "Paris" .'] * 2)
     with pytest.raises(InputError, match="--match-individuals"):
-        api.match(*files, preset="fast")
-    assert synomap("match", *files, "--preset", "fast", "--match-individuals").stdout.count("<Cell") == 1
+        api.match(*files, preset="string-match")
+    assert synomap("match", *files, "--preset", "fast").stdout.count("<Cell") == 1
 
 
 @pytest.mark.parametrize(
     ("parameters", "expected"),
     [
-        ({"matchingClasses": False}, "o d r"),
-        ({"matchingClasses": False, "matchingObjectProperties": False, "matchingRDFProperties": "false"}, "d"),
+        ({"matchingClasses": False}, "o d r x y"),
+        ({"matchingClasses": False, "matchingInstances": False}, "o d r"),
+        ({"matchingClasses": False, "matchingObjectProperties": False, "matchingRDFProperties": "false"}, "d x y"),
         ({"matchingDataProperties": False, "matchingInstances": True}, "Person Paper City Student o r x y"),
         (
             {"matchingClasses": False, "matchingInstanceTypes": [f"http://example.org/{s}#Person" for s in "ab"]},

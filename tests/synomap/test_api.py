@@ -7,7 +7,7 @@ from alignment_format import InputError
 from tests.matcher.ontology.samples import fast
 
 
-@pytest.mark.parametrize("given", [["heart", "lung"], {"H": "heart"}, 7, b"a.ttl", None, np.array(["heart", "lung"])])
+@pytest.mark.parametrize("given", [{"H": "heart"}, 7, b"a.ttl", None, np.array(["heart", "lung"])])
 def test_what_is_no_ontology_is_refused_with_what_is_accepted(target, given):
     for source, other, background in ((given, target, []), (target, given, []), (target, target, [given])):
         with pytest.raises(InputError, match=f"a path, a file: URL or an rdflib.Graph, not {type(given).__name__}"):

@@ -78,7 +78,7 @@ def test_labels_that_clash_are_no_subsumption(tmp_path):
 
 def test_repair_covers_subsumptions(tmp_path):
     labels = ':bone rdfs:label "bone" . :implant rdfs:label "implant" . :bone a owl:Class . :implant a owl:Class .'
-    own = ':x rdfs:label "titanium bone" ; rdfs:subClassOf :implant .'
+    own = ':x rdfs:label "left bone" ; rdfs:subClassOf :implant .'
     files = (
         turtle(tmp_path / "a.ttl", labels + own),
         turtle(tmp_path / "b.ttl", labels + ":bone owl:disjointWith :implant ."),

@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alignment_format import InputError
-from matcher.settings import Labels
+from matcher.ontology.tables import read_term_table
+from matcher.settings import Columns, Labels
 from matcher.ubert import examples, ngrams
 from matcher.ubert.examples import IS_SYNONYM, KINDS, Examples, Pool
 from matcher.ubert.literature import read_literature
@@ -22,7 +23,7 @@ from matcher.ubert.ngrams import NgramIndex
 from matcher.ubert.settings import Umls
 from matcher.ubert.sources import read_terminology
 from matcher.ubert.split import split
-from matcher.ubert.term_files import read_terms
+from matcher.ubert.term_files import read_pairs
 from matcher.ubert.terminology import Atom, Terminology
 from tests.matcher.ubert.terminologies import atom, invented_terms
 from tests.support import ontology
@@ -129,7 +130,7 @@ def test_decomposed_accents_are_composed_in_every_file(tmp_path):
     for name, form in (("text", "<5 {}"), ("xml", "<article><p>&lt;5 {}</p></article>")):
         (tmp_path / name).write_text(form.format("cafe\u0301"), "utf-8")
         assert read_literature([tmp_path / name], 10, 0) == ["<5 caf\xe9"]
-    assert read_terms(tmp_path / "text", 1) == [["<5 caf\xe9"]]
+    assert read_term_table(tmp_path / "text", Columns()).rows == [["<5 caf\xe9"]]
 
 
 def test_a_language_that_mrconso_lacks_is_named(tmp_path, caplog):
@@ -234,31 +235,11 @@ def test_metrics_agree_with_their_definitions(good, bad):
 )
 def test_pairs_may_come_from_a_spreadsheet(tmp_path, name, saved):
     (tmp_path / name).write_bytes(saved.encode())
-    assert read_terms(tmp_path / name, 2) == [["Cyst, renal", "kidney cyst"], ['5" nail', "nagel é"]]
-
-
-@pytest.mark.parametrize("saved", ['Term\n"Cyst, renal"\nnail\n', "Cyst, renal\nnail", "term;\nCyst, renal;\nnail;"])
-def test_a_comma_does_not_split_a_single_term(tmp_path, saved):
-    (tmp_path / "a.csv").write_text(saved)
-    assert read_terms(tmp_path / "a.csv", 1) == [["Cyst, renal"], ["nail"]]
-
-
-def test_a_title_over_the_heading_is_no_term(tmp_path):
-    (path := tmp_path / "a.csv").write_text("New in March\n\nTerm\nheart\n")
-    with pytest.raises(InputError, match="line 3: 'Term' looks like a heading"):
-        read_terms(path, 1)
-    path.write_text("term\nheart\nlabel\n")
-    assert read_terms(path, 1) == [["heart"], ["label"]]
-
-
-def test_further_columns_do_not_become_part_of_a_term(tmp_path):
-    (tmp_path / "a.csv").write_text("term,source\nheart,mesh\n")
-    with pytest.raises(InputError, match="line 1: expected one term"):
-        read_terms(tmp_path / "a.csv", 1)
+    assert read_pairs(tmp_path / name) == [["Cyst, renal", "kidney cyst"], ['5" nail', "nagel é"]]
 
 
 @pytest.mark.parametrize("line", ["alone", "a\tb\tc", "\tb", '"open\tb'])
 def test_a_malformed_line_is_reported_with_its_number(tmp_path, line):
     (tmp_path / "a.tsv").write_text(f"a\tb\n\n{line}\nc\td\n")
     with pytest.raises(InputError, match=r"a\.tsv, line 3:"):
-        read_terms(tmp_path / "a.tsv", 2)
+        read_pairs(tmp_path / "a.tsv")

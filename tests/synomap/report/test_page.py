@@ -94,7 +94,7 @@ def test_a_pair_shows_both_sides_with_the_differing_words_marked(review):
     expect(page.locator("h2 mark")).to_have_text(["heart", "Cardiac"])
     for title, text in (("Parents", "Cardiac disorder"), ("Synonyms", "insufficiency"), ("Matched on", "failure")):
         expect(page.locator("tr", has=page.get_by_role("rowheader", name=title))).to_contain_text(text)
-    expect(page.locator(".gist")).to_contain_text("The labels differ by")
+    expect(page.locator(".gist")).to_contain_text("The name of one is a synonym of the other.")
     expect(page.locator(".scores")).to_contain_text("Similarity")
     expect(page.locator(".scores")).to_be_hidden()
 

@@ -28,7 +28,7 @@ def test_one_key_says_no_partner_and_the_next_run_keeps_it(review, limbs, out):
     expect(page.locator("#shown")).to_have_text("3 unmapped entities")
     expect(page.locator("#detail")).to_contain_text("Suggested parent")
     page.locator("#list").focus()
-    press(page, "a 2")
+    press(page, "a 1")
     expect(page.locator(".verdict")).to_contain_text("A label of the narrower class contains one of the broader.")
     press(page, "a j 0 0")
     page.on("dialog", lambda dialog: dialog.accept())
