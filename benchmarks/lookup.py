@@ -94,11 +94,15 @@ def speeds(tasks: Sequence[Path], sizes: Sequence[int], python: Path, folder: Pa
 
 @click.command(help=__doc__)
 @click.argument("track", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--text2term", "python", metavar="PYTHON", help="Also time it, with a Python that has it installed.")
+@click.option("--text2term", "python", metavar="PYTHON", help="Time lookups beside it, by a Python that has it.")
 @click.option("--size", "sizes", multiple=True, type=int, default=(10, 1000, 100_000), help="Repeatable.")
 def main(track: Path, python: str | None, sizes: tuple[int, ...]) -> None:
     logging.disable(logging.WARNING)
     tasks = sorted(each.parent for each in track.glob("*/answers.tsv"))
+    if python:
+        with tempfile.TemporaryDirectory() as folder:
+            speeds(tasks, sizes, Path(shutil.which(python) or python).absolute(), Path(folder))
+        return
     click.echo(
         "| Task | Preset | Top 1 | Top 1, the half not fitted on | Top 5 | Right, of those above .9 | "
         f"Above .9, of the right | One query, ms: median; 95th centile |\n{'|---' * 8}|"
@@ -106,9 +110,6 @@ def main(track: Path, python: str | None, sizes: tuple[int, ...]) -> None:
     for task in tasks:
         for preset in _PRESETS:
             click.echo(accuracy(task, preset))
-    if python:
-        with tempfile.TemporaryDirectory() as folder:
-            speeds(tasks, sizes, Path(shutil.which(python) or python).absolute(), Path(folder))
 
 
 if __name__ == "__main__":

@@ -43,6 +43,7 @@ def hard_pools(task: Task, reference: Reference) -> list[Query]:
 @click.option("--preset", "presets", multiple=True, default=["edit-similarity", "fast"], show_default=True)
 def main(tasks: tuple[Path, ...], presets: tuple[str, ...]) -> None:
     click.echo("| Task | Queries | Preset | MRR | Hits@1 | Hits@5 | Hits@10 | CPU s |")
+    click.echo(f"|---|--:|---|{'--:|' * 5}")
     for case in map(Case, tasks):
         indexing = load_settings("edit-similarity").changed({"prediction": {"candidates": _POOL + 20}})
         inputs = load_task(case.source, case.target, indexing)

@@ -31,7 +31,7 @@ _SHORTEST_RARE_ACRONYM = 4
 
 @stage("labels", needs=["similarity"], gives=["clash"], evidence=_EVIDENCE, models=[Model.ENCODER])
 def label_evidence(run: Run, pairs: Pairs) -> Pairs:
-    """Compare each pair's labels. Gives the scores in `_EVIDENCE` and `clash`, which docs/method.md defines."""
+    """Compare each pair's labels. Gives the scores in `_EVIDENCE` and `clash`."""
     encoder, lexicon, labels = run.encoder, run.text.lexicon, run.text.lexicon.labels
     closest, (pair, left, right) = encoder.compare(pairs.source, pairs.target), _with_the_same_words(run, pairs)
     identity, kind = lexicon.identities(left, right), _kinds(run)

@@ -31,7 +31,7 @@ _MOST_OVERLAP = 0.8
 
 @stage("structure", needs=["similarity"], evidence=_EVIDENCE, models=[Model.ENCODER])
 def structure(run: Run, pairs: Pairs) -> Pairs:
-    """Compare each pair's places in the hierarchies. Gives the scores in `_EVIDENCE`, which docs/method.md defines.
+    """Compare each pair's places in the hierarchies. Gives the scores in `_EVIDENCE`.
 
     Is-a and part-of count alike, because one ontology often says with one what another says with the other.
     """

@@ -16,7 +16,8 @@ class GroupedCommand(click.Command):
     """Lists each option under its heading in `_GROUPS`, and any others last."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        records = {each.name: record for each in self.get_params(ctx) if (record := each.get_help_record(ctx))}
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        records = {each.name: record for each in options if (record := each.get_help_record(ctx))}
         groups = {title: [records.pop(name) for name in own if name in records] for title, own in _GROUPS.items()}
         for title, rows in (groups | {"Other options": list(records.values())}).items():
             if rows:
