@@ -10,6 +10,7 @@ import numpy as np
 from alignment_format import Alignment, Correspondence
 from matcher.known.loading import AlignmentSources, alignment_sources, load_alignment
 from matcher.known.mappings import Known, known_mappings
+from matcher.known.renumbering import following_labels
 from matcher.known.rows import is_rejection, settles
 from matcher.ontology import Kind, Ontology, OntologySource, Reach, read_ontology
 from matcher.ontology.filters import filtered, of_kinds, wanted_kinds, without_individuals
@@ -91,6 +92,7 @@ class Task:
 
     def deciding(self, decisions: Sequence[Correspondence]) -> "Task":
         """The task with further decisions, on those pairs that its own leave open."""
+        decisions = following_labels(Alignment(decisions), self.source, self.target).rows
         rows = (row for row in self.known.given.rows if settles(row) and (is_rejection(row) or not row.negated))
         settled = set(map(self.pair_of, rows)) if decisions else set()
         if not (decisions := [row for row in decisions if self.pair_of(row) not in settled]):

@@ -4,6 +4,7 @@ import numpy as np
 
 from matcher.ontology import Ontology
 from matcher.pairs import Pairs
+from matcher.run.state import Run
 from matcher.runtime.arrays import Mask, Sparse, binary, incidence
 
 _LEAST_CLASSES_OF_A_BRANCH = 200
@@ -12,6 +13,7 @@ _MOST_SHARE_OF_AN_UNSHARED_BRANCH = 0.05
 # A branch has a counterpart if this share of its likely pairs go to one branch of the other input.
 _LEAST_SHARE_OF_A_COUNTERPART = 0.8
 _MOST_LEVELS = 30
+_WORDS_FOR_LEFTOVERS = frozenset({"other", "miscellaneous", "misc", "unspecified", "unclassified", "unknown", "nos"})
 
 
 def strays(entities: Ontology, pairs: Pairs, likely: Mask) -> Mask:
@@ -29,6 +31,19 @@ def strays(entities: Ontology, pairs: Pairs, likely: Mask) -> Mask:
         together = (under[theirs[likely]].T @ under[ours[likely]]).toarray()[:, is_shared].max(axis=1, initial=0)
         has_counterpart = together > _LEAST_SHARE_OF_A_COUNTERPART * under[theirs[likely]].sum(axis=0)
         found |= is_apart[ours] & (under @ has_counterpart > 0)[theirs]
+    return found
+
+
+def are_other_leftovers(run: Run, pairs: Pairs) -> Mask:
+    """Whether each pair has classes named only "other" or the like, whose parents are not mapped to each other.
+
+    Such a class holds what is left of its parent, so its name says nothing.
+    """
+    lexicon, entities = run.text.lexicon, run.task.entities
+    is_telling = np.array([word not in _WORDS_FOR_LEFTOVERS for word in lexicon.words], np.float32)
+    is_leftover = np.isin(lexicon.name, np.flatnonzero(lexicon.bag_words @ is_telling == 0))
+    is_leftover &= np.isin(np.arange(len(entities)), entities.is_a[:, 0])
+    found: Mask = (is_leftover[pairs.source] | is_leftover[pairs.target]) & (pairs.scores.get("only_children", 1) == 0)
     return found
 
 

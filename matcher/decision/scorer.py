@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from matcher.decision.branches import strays
+from matcher.decision.branches import are_other_leftovers, strays
 from matcher.decision.network import Network, shipped
 from matcher.decision.rivalry import LOG_ODDS_OF_NO_RIVAL, duplication, rivalry, ties
 from matcher.decision.rulings import (
@@ -54,7 +54,9 @@ def scorer(run: Run, pairs: Pairs) -> Pairs:
     log_odds += _change_by_the_judge(pairs, log_odds, networks)
     # A hint in the input alignment vouches too, unless it is synomap's own.
     is_hinted = pairs.among(run.task.known.hints) & ~pairs.among(run.task.known.proposed)
-    doubted = unless_unvouched(pairs, log_odds, strays(run.task.entities, pairs, log_odds > 0))
+    doubted = unless_unvouched(
+        pairs, log_odds, strays(run.task.entities, pairs, log_odds > 0) | are_other_leftovers(run, pairs)
+    )
     log_odds = np.where(is_hinted, log_odds, doubted)
     confidence = as_confidence(run, pairs, capped(run, pairs, log_odds), ties(pairs, own, names))
     return pairs.scored(evidence=sigmoid(own), confidence=confidence)

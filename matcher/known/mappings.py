@@ -10,6 +10,7 @@ from alignment_format.model import EQUIVALENT, INCOMPATIBLE, NO_TERM, UNDECIDED,
 from alignment_format.prefixes import Prefixes
 from matcher.known.edits import describe
 from matcher.known.joining import joined
+from matcher.known.renumbering import following_labels
 from matcher.known.rows import is_decision, is_hint, is_own, is_rejection, settles
 from matcher.ontology import Ontology
 from matcher.pairs import CONFIDENCE, Pairs
@@ -58,7 +59,7 @@ def known_mappings(alignments: Sequence[Alignment], source: Ontology, target: On
     if not any(alignments):
         return Known(given=alignments[0] if alignments else Alignment())
     left, right = source.numbers, target.numbers
-    given = joined(alignments, source, target)
+    given = following_labels(joined(alignments, source, target), source, target)
     rows, lone, strays = [], [], []
     for row in given.rows:
         if row.source in left and row.target in right:

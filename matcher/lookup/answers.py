@@ -4,6 +4,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from alignment_format.model import EQUIVALENT, INCOMPATIBLE
 from matcher.known.rows import is_rejection, settles
 from matcher.lookup.engine import ranks
 from matcher.pairs import CONFIDENCE, Pairs
@@ -36,6 +37,7 @@ def least_confidence(settings: Settings) -> float:
 def relations(pairs: Pairs, settings: Settings) -> Ints:
     """Each pair's `Relation`, as an index of that. A wrong "same" does the most harm, so it needs the most."""
     is_good = (pairs[CONFIDENCE] >= least_confidence(settings)) & (pairs[CONFIDENCE] > 0)
+    is_good &= (pairs["clash"] != 1) | (pairs[CONFIDENCE] == 1) | (pairs["same"] > 0)
     return np.select(
         [
             ~is_good,
@@ -57,15 +59,19 @@ def with_decisions(task: Task, pairs: Pairs) -> Pairs:
 
     wider = table([task.pair(*row.cell[:2]) for row in rows if row.relation == "<" and not row.negated])
     denied = table([task.pair(*x.cell[:2]) for x in rows if is_rejection(x) or (x.relation == "<" and x.negated)])
-    for decided in (known.accepted, wider):
+    related = table(
+        [task.pair(*x.cell[:2]) for x in rows if x.relation not in (EQUIVALENT, INCOMPATIBLE, "<") and not x.negated]
+    )
+    for decided in (known.accepted, wider, related):
         pairs = pairs.including(decided.source, decided.target)
     pairs = pairs.scored(**{name: np.nan_to_num(pairs[name]) for name in (CONFIDENCE, "same", "wider")})
     is_same, is_wider = known.accepts(pairs), pairs.among(wider)
+    is_related = pairs.among(related) & ~np.isin(pairs.source, pairs.source[is_same | is_wider])
     is_out = pairs.among(denied) | pairs.among(known.refused) | np.isin(pairs.source, pairs.source[is_same | is_wider])
     return pairs.scored(
-        confidence=np.where(is_same | is_wider, 1, pairs[CONFIDENCE] * ~is_out),
+        confidence=np.where(is_same | is_wider | is_related, 1, pairs[CONFIDENCE] * ~is_out),
         same=np.where(is_same, 1, pairs["same"] * ~known.rules_out(pairs) * ~is_wider),
-        wider=np.where(is_wider, 1, pairs["wider"]),
+        wider=np.where(is_wider, 1, pairs["wider"] * ~is_related),
     )
 
 

@@ -106,7 +106,8 @@ class Reader:
     def _stripped(self, text: str) -> list[str]:
         """The text, and if it has a code or tags, the same without them."""
         rest = _EXCLUSION.sub("", text[found.end() :] if (found := _CODE_IN_FRONT.match(text)) else text)
-        if (code := CODE.match(rest)) and code[0] not in self._codes:
+        # A name starts with a capital after its code, as in "K55 Ischemia". "B12 deficiency" has no code.
+        if (code := CODE.match(rest)) and code[0] not in self._codes and not rest[code.end() :].lstrip()[:1].islower():
             rest = rest[code.end() :].lstrip(" :-")
         bare = bare_names([(Label(LabelKind.PREFERRED, rest),)], self._relations.dictionary).get(0, ())
         return list(dict.fromkeys([text, *filter(None, [rest, *(label.text for label in bare)])]))

@@ -110,6 +110,7 @@ class Search:
             is_stripped=np.array([each.is_stripped for each in readings], float)[reading],
             is_corrected=np.array([each.is_corrected for each in readings], float)[reading],
             is_spelled_out=np.array([each.is_spelled_out for each in readings], float)[reading],
+            is_in_doubt=np.array(["?" in each.text for each in readings], float)[reading],
             length=np.log1p(np.diff(words.indptr))[reading],
             ambiguity=np.log(np.diff(self._rows_of_bags.indptr)[index.bag[row]]),
             label_count=np.log(index.label_counts[pairs.target]),

@@ -14,8 +14,8 @@ LEADS = {"own": 1, "lead": 1, "share": 1, "same_label": 1, "is_synonym": -1, "is
 """The inputs of the network `answer`, each with its direction."""
 _LOG_ODDS_OF_NO_RIVAL = -6.0
 _LEAST_CONFIDENCE_IN_A_LITERAL_LABEL = 0.95
-# Many things have the same initials.
-_MOST_CONFIDENCE_IN_INITIALS = 0.4
+# Many things have the same initials, and "?pneumonia" may be no pneumonia.
+_MOST_CHANCE_OF_A_GUESS = 0.4
 
 
 def leads(pairs: Pairs, own: Floats) -> dict[str, Floats]:
@@ -39,9 +39,11 @@ def weighed(pairs: Pairs, networks: Mapping[str, Network]) -> Pairs:
         pairs["is_corrected"] + pairs["is_spelled_out"] + pairs["is_loose"] == 0
     )
     same = np.maximum(same, _LEAST_CONFIDENCE_IN_A_LITERAL_LABEL * is_literal)
-    same = np.where(pairs["is_spelled_out"] > 0, np.minimum(same, _MOST_CONFIDENCE_IN_INITIALS), same)
+    same = np.where(pairs["is_spelled_out"] + pairs["is_in_doubt"] > 0, np.minimum(same, _MOST_CHANCE_OF_A_GUESS), same)
     confidence = sigmoid(networks["answer"](leads(pairs, networks["prior"](pairs.scores))))
+    # The encoder sees no case or order, so a label that is the term must beat one that clashes with it: CO, Co.
+    confidence *= (pairs["clash"] == 0) | ~np.isin(pairs.source, pairs.source[is_literal & (pairs["clash"] == 0)])
     # A term that is a label with more words around the same head is that thing, or else a kind of it.
     is_contained = (pairs["covered_label"] > 0.99) & (pairs["same_head"] > 0) & (pairs["narrower"] > pairs["broader"])
-    wider = np.maximum(wider, is_contained & (pairs["clash"] + pairs["is_spelled_out"] == 0))
+    wider = np.maximum(wider, is_contained & (pairs["clash"] + pairs["is_spelled_out"] + pairs["is_in_doubt"] == 0))
     return pairs.scored(confidence=confidence, same=same, wider=np.minimum(wider, 1 - same))

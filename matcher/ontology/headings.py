@@ -11,7 +11,19 @@ PLAINEST_HEADINGS = ("term", "label", "name")
 _USUAL = {
     "label": (
         *("preferred label", "pref label", "preflabel", "preferred term", "preferred name", *PLAINEST_HEADINGS),
-        *("query", "text", "title", "display", "string", "description", "trait", "concept", "diagnosi", "disease"),
+        *(
+            "query",
+            "text",
+            "title",
+            "display",
+            "string",
+            "description",
+            "trait",
+            "concept",
+            "diagnosi",
+            "dx",
+            "disease",
+        ),
         *("condition", "phenotype", "entity", "mention"),
     ),
     "id": ("iri", "uri", "curie", "id", "identifier", "code", "accession", "notation"),

@@ -126,7 +126,7 @@ def _list(name: str, text: str, separators: str, columns: Columns) -> TermTable:
             )
             raise InputError(
                 f"{name} has several columns, and {wanted}. Its first row is {parted[0]!r:.200}. "
-                "Name the column with --label-column, or add a row of headings with 'label' above it."
+                "If that row has the headings, name one with --label-column. If not, add 'label' above the terms."
             )
     terms = [next(records(x, "\t", name))[1][0] if re.fullmatch('"(?:[^"]|"")*"|\'.*', x) else x for x in filled]
     is_list = name.lower().endswith(".txt") and not columns.label

@@ -1,6 +1,6 @@
 """Testing an oracle on pairs that are not in doubt, before its other answers are paid for."""
 
-from itertools import compress, pairwise
+from itertools import compress, pairwise, zip_longest
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from matcher.run.state import Run
 from matcher.runtime.arrays import Floats
 from matcher.runtime.notices import warn
 
-_LEAST_SURE_CONFIDENCE = 0.95
+_LEAST_SURE_CONFIDENCE = 0.9
+_LEAST_CONFIDENCE_OF_A_FIRST_CHOICE = 0.95
 _MOST_CONFIDENCE_IN_A_FALSE_PAIR = 0.02
 _PROBES_IN_A_ROUND = 4
 _MOST_PROBES = 40
@@ -34,7 +35,7 @@ def probe(run: Run, consultation: Consultation, pairs: Pairs, same: Floats) -> N
         if reliability.is_settled:
             break
     if not reliability.is_useful:
-        cause = reliability.describe() if len(probes) else "There were no questions to test it on."
+        cause = reliability.describe() if len(probes) else "No pair was sure enough to test it on."
         warn("The result is as it would be without %s. %s", consultation.oracle.name, cause)
 
 
@@ -47,6 +48,7 @@ def _probes(pairs: Pairs, same: Floats, rng: np.random.Generator) -> list[tuple[
     is_taken = np.isin(pairs.source, pairs.source[is_true]) * 1 + np.isin(pairs.target, pairs.target[is_true])
     true, false = (rng.permutation(np.flatnonzero(x)) for x in (is_true, same <= _MOST_CONFIDENCE_IN_A_FALSE_PAIR))
     is_easy = scores.get("same_name", scores.get("same_label", same)) > 0
+    is_easy = np.where(same < _LEAST_CONFIDENCE_OF_A_FIRST_CHOICE, 2, is_easy)
     is_alike = (pairs["similarity"] > 0.7) & (pairs["similarity"] < 0.95)
     true = true[np.argsort(is_easy[true], kind="stable")]
     false = false[np.lexsort((~is_alike[false], -is_taken[false]))]
@@ -58,4 +60,5 @@ def _probes(pairs: Pairs, same: Floats, rng: np.random.Generator) -> list[tuple[
     crossed = [(one, other) for (one, own), (_, other) in pairwise(sorted(true_ones)) if own != other]
     is_candidate = Pairs(*np.array(crossed, np.int64).reshape(-1, 2).T).among(pairs)
     false_ones += dict.fromkeys(compress(crossed, ~is_candidate))
-    return [each for yes, no in zip(true_ones, false_ones, strict=False) for each in ((*yes, True), (*no, False))]
+    turns = zip_longest([(*x, True) for x in true_ones], [(*x, False) for x in false_ones[: 3 * len(true_ones)]])
+    return [each for turn in turns for each in turn if each]

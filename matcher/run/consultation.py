@@ -37,7 +37,7 @@ class Consultation:
 
     def has_asked(self, one: str, other: str) -> bool:
         pair = self._in_order(one, other)
-        return pair in self.answers or self.oracle.has_answered(*pair)
+        return pair in self.answers or self.oracle.has_skipped(*pair)
 
     def answer(self, one: str, other: str) -> Answer:
         return self.answers.get((one, other), turned(self.answers.get((other, one))))

@@ -66,8 +66,8 @@ class Oracle:
         """A person's decisions from runs before this one."""
         return ()
 
-    def has_answered(self, source: str, target: str) -> bool:
-        """Whether a person has seen this pair in an earlier run, and so need not be asked again."""
+    def has_skipped(self, source: str, target: str) -> bool:
+        """Whether a person skipped this pair in an earlier run, and so is not to be asked again."""
         return False
 
     def usage(self) -> str:
@@ -75,12 +75,14 @@ class Oracle:
         return ""
 
 
-def as_decision(source: str, target: str, answer: Answer) -> list[Correspondence]:
+def as_decision(source: str, target: str, answer: Answer, names: tuple[str, str] = ("", "")) -> list[Correspondence]:
     """The row that a person's answer comes to, if it comes to any."""
     if answer is None:
         return []
     return [
-        Correspondence(source, target, "=" if isinstance(answer, bool) else answer, curated=True, negated=not answer)
+        Correspondence(
+            source, target, "=" if isinstance(answer, bool) else answer, curated=True, negated=not answer, names=names
+        )
     ]
 
 

@@ -51,7 +51,8 @@ class Reliability:
     def describe(self) -> str:
         right, known = int(np.trace(self.counts)), int(self.counts.sum())
         record = f"Of {self.asked} questions that tested it, it answered {known}, and {right} of those rightly"
-        return f"{record}." if self.is_useful else f"{record}. That makes it useless, so its answers did not count."
+        verdict = "That is too few to trust it" if 0 < right == known else "That makes it useless"
+        return f"{record}." if self.is_useful else f"{record}. {verdict}, so its answers did not count."
 
     @property
     def _doubt(self) -> float:

@@ -44,7 +44,8 @@ def lookup(terms: str, ontology: str, output: str, **options: Any) -> None:
     path = local_path(terms)
     if path.is_file():  # A mistake in the terms should show before the ontology is read.
         named = {name: options[name] for name in ("config", *COLUMN_OPTIONS)}
-        read_term_table(path, choose_settings(**named).labels.columns)
+        if len((table := read_term_table(path, choose_settings(**named).labels.columns)).headings) > 1:
+            log.info("Looking up the column %r. --label-column names another.", table.headings[table.roles["label"][0]])
     own = {name: options.pop(name) for name in ("preset", *_OF_THE_INDEX)}
     index = Index(ontology, progress=progress_bar, **own)
     hits = index.lookup(path, output=sys.stdout.buffer if output == "-" else output, **options)

@@ -27,13 +27,14 @@ class PersonOracle(Oracle):
 
     def __init__(self, store: Store, budget: int) -> None:
         self._store, self.budget, self._count = store, budget, 0
-        self._earlier = {(x.source, x.target): x.answer for x in store.records() if not x.model}
+        self._earlier = {(x.source, x.target, x.labels): x.answer for x in store.records() if not x.model}
+        self._skipped = {key[:2] for key, answer in self._earlier.items() if answer is None}
 
     def earlier(self) -> Sequence[Correspondence]:
-        return [row for pair, answer in self._earlier.items() for row in as_decision(*pair, answer)]
+        return [row for (*pair, names), x in self._earlier.items() for row in as_decision(pair[0], pair[1], x, names)]
 
-    def has_answered(self, source: str, target: str) -> bool:
-        return (source, target) in self._earlier
+    def has_skipped(self, source: str, target: str) -> bool:
+        return (source, target) in self._skipped
 
     def answers(self, questions: Sequence[Question]) -> Iterator[Answer]:
         for question in questions:

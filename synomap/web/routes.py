@@ -51,7 +51,7 @@ def _for_the_page(job: Job) -> dict[str, Any]:
     from synomap.report.page import to_html
 
     with collecting_warnings() as warnings:
-        result = run_stages(job.task(), progress=job.options.progress)
+        result = run_stages(job.task(), progress=job.options.progress, oracle=job.options.oracle)
         alignment, explanation = alignment_of(result), Explanation(result)
     folders = sorted({f"{path.parent}/" for path in (job.source, job.target)})
     told = [*job.warnings, *warnings]

@@ -14,6 +14,11 @@ from matcher.ontology.vocabulary import OWL, RDF, RDFS, USE_IN_ALIGNMENT
 from matcher.runtime.notices import warn
 from matcher.settings import Labels
 
+OF_A_TABLE = "urn:synomap:"
+"""What the IRIs start with that are made for a table's terms."""
+_NO_CODE = re.compile(r"\W*|n/?a|none|null|nan|tbd|unknown", re.IGNORECASE)
+# In a text this short, case tells things apart: CO, Co.
+_LONGEST_SYMBOL = 3
 _IRI = re.compile(r"(?:https?://|urn:)[^\s<>\"]+")
 # As the OBO Foundry writes them. Another prefix may be anyone's.
 _CURIE = re.compile(r"([A-Za-z]+):([A-Z]?\d{4,})")
@@ -23,16 +28,17 @@ _MOST_CHARACTERS_IN_A_NAME = 200
 
 def namespace_of(side: str) -> str:
     """Where a table's own terms get their IRIs. It names the table's part in the run, as files get renamed."""
-    return f"urn:synomap:{side}/"
+    return f"{OF_A_TABLE}{side}/"
 
 
 def row_iris(table: TermTable, side: str, may_merge: bool) -> list[str]:
     """Each row's IRI: by its identifier, or else by its label. A row with neither has "".
 
-    If an identifier has several labels, it is the labels that count. Only if the rows `may_merge`, and the column is
+    If an identifier has several labels, its rows go by those. Only if the rows `may_merge`, and the column is
     plainly one of identifiers, are those taken as synonyms.
     """
-    ids, labels, known = table.column("id"), table.column("label"), defaultdict[str, set[str]](set)
+    ids = ["" if _NO_CODE.fullmatch(each) else each for each in table.column("id")]
+    labels, known = table.column("label"), defaultdict[str, set[str]](set)
     for identifier, label in zip(ids, labels, strict=True):
         known[identifier].update([lower_case(label)] * bool(identifier and label))
     if shared := [identifier for identifier, own in known.items() if len(own) > 1]:
@@ -44,9 +50,13 @@ def row_iris(table: TermTable, side: str, may_merge: bool) -> list[str]:
                 shared[0],
             )
         else:
-            ids = [""] * len(ids)
+            ids = [each * (len(known[each]) < 2) for each in ids]
     return [
-        _iri(x, side) if x else _iri(lower_case(label), side) if label else ""
+        _iri(x, side)
+        if x
+        else _iri(label if len(label) <= _LONGEST_SYMBOL else lower_case(label), side)
+        if label
+        else ""
         for x, label in zip(ids, labels, strict=True)
     ]
 

@@ -138,3 +138,56 @@ def test_the_floors_on_the_uk_biobanks_terms(unpacked):
     sure = [right for each, right in zip(hits, is_right, strict=True) if each.confidence > 0.9]
     assert sum(is_right) >= 0.82 * len(hits)
     assert sum(sure) >= max(0.95 * len(sure), 0.6 * sum(is_right))
+
+
+@pytest.mark.parametrize(
+    ("term", "label", "relation"),
+    [
+        ("B12 deficiency", "deficiency", "broader"),
+        ("J18 Pneumonia", "pneumonia", "same"),
+        ("no pneumonia", "pneumonia", "none"),
+        ("?pneumonia", "pneumonia", "close"),
+        ("CO", "carbon monoxide", "same"),
+        ("Co", "cobalt", "same"),
+    ],
+)
+def test_small_differences_that_change_the_meaning(tmp_path, term, label, relation):
+    classes = {"deficiency": "", "pneumonia": "", "cobalt": "Co", "carbon monoxide": "CO"}
+    index = synomap.Index([{"name": name, "synonyms": synonym} for name, synonym in classes.items()])
+    for export in (None, tmp_path / "a.sssom.tsv"):
+        hit = index.lookup([term, "CO", "Co"], 1, export=export)[0]
+        assert (hit.label, hit.relation) == (label, relation)
+
+
+@pytest.fixture
+def decided(index, tmp_path):
+    """Looks rows up with a decision that the term with the code 1 is only close to the class that it gets."""
+    index.lookup([{"id": 1, "term": "Heart failure"}], export=(mine := tmp_path / "mine.sssom.tsv"))
+    mine.write_text(mine.read_text().replace("skos:exactMatch", "skos:closeMatch"))
+
+    def decided(*rows):
+        hits = index.lookup([{"id": code, "term": term} for code, term in rows], 1, input_alignment=mine, export=mine)
+        return [(each.term, each.label, each.relation) for each in hits if each.confidence == 1]
+
+    return decided
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(1, "Heart failure"), (2, "Renal cyst"), (2, "Kidney cyst")],
+        [(1, "sprained ankle"), (2, "Heart failure")],
+        [(1, "Heart failure"), (1, "Renal cyst")],
+        [("N/A", "heart failure"), ("N/A", "Renal cyst")],
+    ],
+)
+def test_a_decision_stays_with_its_term_whatever_becomes_of_the_codes(decided, rows):
+    for _ in range(2):
+        assert [(term.lower(), *rest) for term, *rest in decided(*rows)] == [
+            ("heart failure", "Cardiac failure", "close")
+        ]
+
+
+def test_a_decision_never_passes_to_another_term_with_its_code(decided):
+    with pytest.raises(InputError, match="its code now stands for 'Pulmonary edema'"):
+        decided((1, "Pulmonary edema"))

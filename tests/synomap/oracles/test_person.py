@@ -74,3 +74,11 @@ def test_a_lookup_asks_too(tmp_path):
     accepted = json.loads((tmp_path / "a.tsv.answers.jsonl").read_text().splitlines()[1])
     best = table_rows((tmp_path / "a.tsv").read_text())[0]
     assert (best["iri"], best["relation"], best["confidence"]) == (accepted["target"], "same", "1.0")
+
+
+def test_stored_answers_follow_their_terms_when_rows_are_renumbered(tmp_path):
+    for rows, typed in (("1,water on the lungs\n", "y\n"), ("1,sprained ankle\n2,water on the lungs\n", "")):
+        (tmp_path / "terms.csv").write_text(f"id,term\n{rows}")
+        synomap("lookup", "terms.csv", REGISTRY, "--oracle", "ask", "-o", "a.tsv", input=typed, cwd=tmp_path)
+        sure = [each["term"] for each in table_rows((tmp_path / "a.tsv").read_text()) if each["confidence"] == "1.0"]
+        assert sure == ["water on the lungs"]
