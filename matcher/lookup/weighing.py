@@ -20,7 +20,10 @@ _MOST_CHANCE_OF_A_GUESS = 0.4
 
 def leads(pairs: Pairs, own: Floats) -> dict[str, Floats]:
     """The scores in `LEADS`: how each pair's own log-odds compare with those of its term's other candidates."""
-    odds = np.exp(own)
+    # The encoder sees no case or order, so a label that is the term must beat one that clashes with it: CO, Co.
+    has_its_label = np.isin(pairs.source, pairs.source[(pairs["same_label"] > 0) & (pairs["clash"] == 0)])
+    is_beaten = has_its_label & (pairs["clash"] > 0) & (pairs["covered_term"] + pairs["covered_label"] > 1.99)
+    odds = np.exp(own := np.where(is_beaten, np.minimum(own, _LOG_ODDS_OF_NO_RIVAL), own))
     return {
         **pairs.scores,
         "own": own,
@@ -41,8 +44,6 @@ def weighed(pairs: Pairs, networks: Mapping[str, Network]) -> Pairs:
     same = np.maximum(same, _LEAST_CONFIDENCE_IN_A_LITERAL_LABEL * is_literal)
     same = np.where(pairs["is_spelled_out"] + pairs["is_in_doubt"] > 0, np.minimum(same, _MOST_CHANCE_OF_A_GUESS), same)
     confidence = sigmoid(networks["answer"](leads(pairs, networks["prior"](pairs.scores))))
-    # The encoder sees no case or order, so a label that is the term must beat one that clashes with it: CO, Co.
-    confidence *= (pairs["clash"] == 0) | ~np.isin(pairs.source, pairs.source[is_literal & (pairs["clash"] == 0)])
     # A term that is a label with more words around the same head is that thing, or else a kind of it.
     is_contained = (pairs["covered_label"] > 0.99) & (pairs["same_head"] > 0) & (pairs["narrower"] > pairs["broader"])
     wider = np.maximum(wider, is_contained & (pairs["clash"] + pairs["is_spelled_out"] + pairs["is_in_doubt"] == 0))

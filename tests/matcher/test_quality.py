@@ -96,8 +96,16 @@ def micro(scores):
 
 
 @pytest.mark.network
-@pytest.mark.parametrize(("track", "floor"), [("conference", 0.67), ("dh", 0.60), ("multifarm", 0.47)])
+@pytest.mark.parametrize(("track", "floor"), [("conference", 0.67), ("dh", 0.60), ("multifarm", 0.48)])
 def test_default_reaches_the_floor(unpacked, track, floor):
     cases = find_cases(unpacked(track))
     scores = [case.reference().score(synomap.match(case.source, case.target)) for case in cases]
     assert micro(scores).f1 >= floor
+
+
+@pytest.mark.slow
+def test_default_reaches_the_floors_where_individuals_count(unpacked):
+    cases = (case for case in find_cases(unpacked("wider")) if case.name.startswith("diso"))
+    f1 = {case.name: case.reference().score(synomap.match(case.source, case.target)).f1 for case in cases}
+    assert f1.pop("diso-jc3iedm-mio") >= 0.9
+    assert sum(f1.values()) / 2 >= 0.75
