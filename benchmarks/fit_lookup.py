@@ -111,7 +111,7 @@ def fit_lookup(examples: Sequence[Example]) -> dict[str, Network]:
         shares = (x.weight / len(x.pairs) for x in chosen)
         weights = np.repeat(list(shares), [len(each.pairs) for each in chosen])
         truth = np.concatenate([getattr(each, column) for each in chosen])
-        return fit(Pairs.joined(list(tables)).scores, directions, truth, weights, _HIDDEN_UNITS, members=3)
+        return fit(Pairs.joined(list(tables)).scores, directions, truth, weights, _HIDDEN_UNITS)
 
     prior = fitted("is_answer", LOOKUP_EVIDENCE)
     networks = {
@@ -132,7 +132,7 @@ def fit_meaning(examples: Sequence[Example], networks: Mapping[str, Network]) ->
         weights = np.full(len(pairs), each.weight / len(each.terms))
         tables.append(pairs.scored(**each.engine.meaning_scores(each.terms, pairs), weight=weights))
     table = Pairs.joined(tables)
-    return fit(table.scores, MEANING, table["truth"] > 0, table["weight"], _HIDDEN_UNITS // 2, members=3)
+    return fit(table.scores, MEANING, table["truth"] > 0, table["weight"], _HIDDEN_UNITS // 2)
 
 
 def dealt_examples(terminologies: Sequence[Path], wordnet: Path, model: Path) -> Iterator[Example]:
