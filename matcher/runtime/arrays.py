@@ -15,6 +15,8 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Sparse: TypeAlias = "csr_array[Any, tuple[int, int]]"
 
+_SCANS_WORTH_PADDING = 4
+
 
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     """A matrix with 1 at each given place, however often it is given."""
@@ -130,16 +132,26 @@ def at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
     if not len(rows):  # scipy would answer with a sparse array.
         return np.zeros(0, np.float32)
     matrix.sum_duplicates()  # This sorts each row, so that it is searched rather than scanned.
+    # scipy searches only if asked for over a tenth of the stored values. Padding costs less than scanning long rows.
+    padding = matrix.nnz // 10 + 1 - len(rows)
+    if (
+        padding > 0
+        and (matrix.indptr[rows + 1] - matrix.indptr[rows]).sum(dtype=np.int64) > _SCANS_WORTH_PADDING * matrix.nnz
+    ):
+        return np.asarray(matrix[np.pad(rows, (0, padding)), np.pad(columns, (0, padding))])[: len(rows)]
     return np.asarray(matrix[rows, columns])
 
 
 def best_few(matrix: Sparse, count: int) -> Sparse:
     """The matrix with only the `count` highest values of each row, and its columns in order."""
     matrix.sum_duplicates()
-    sizes, (row, _) = np.diff(matrix.indptr), entries(matrix)
-    crowded, kept = np.flatnonzero(sizes[row] > count), matrix.copy()
-    ranked = crowded[np.lexsort((-matrix.data[crowded], row[crowded]))]
-    kept.data[ranked[expand(sizes[sizes > count])[1] >= count]] = 0
+    sizes, kept = np.diff(matrix.indptr), matrix.copy()
+    crowded, row = np.flatnonzero(np.repeat(sizes > count, sizes)), expand(sizes[sizes > count])[0]
+    left = matrix.data[crowded]
+    kept.data[crowded] = 0
+    for _ in range(count * bool(len(crowded))):  # A few passes take less time than a sort.
+        best = best_in_runs(row, left)
+        kept.data[crowded[best]], left[best] = left[best], -np.inf
     kept.eliminate_zeros()
     return kept
 

@@ -1,10 +1,12 @@
 """Array helpers against their definitions."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
-from matcher.runtime.arrays import best_rival, runs
+from matcher.runtime.arrays import at, best_few, best_rival, runs
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(-3, 3)), min_size=1, max_size=20))
@@ -21,3 +23,12 @@ def test_runs_cover_every_item_and_keep_near_the_budget(costs, budget):
     parts = runs(np.array(costs, np.int64), budget)
     assert [cost for part in parts for cost in costs[part]] == costs
     assert all(sum(costs[part][:-1]) < budget for part in parts)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_values_and_the_best_few_agree_with_a_dense_matrix(seed):
+    dense = np.random.default_rng(seed).integers(0, 9, (3, 400)).astype(float)
+    rows, columns = np.random.default_rng(seed).integers(0, 3, (2, 30))
+    assert at(csr_array(dense), rows, columns).tolist() == dense[rows, columns].tolist()
+    best = np.sort(np.argsort(-dense, kind="stable")[:, :4])
+    assert best_few(csr_array(dense), 4).indices.tolist() == best.ravel().tolist()
