@@ -36,6 +36,7 @@ _MOST_NEWTON_STEPS = 6
 _PSEUDO_COUNT_OF_JUDGED_PAIRS = 5
 # At this difference, the labels have about one chance in three to mean the same.
 _MOST_DIFFERENCE_TO_RAISE = 1.0
+_LEAST_COSINE_TO_RAISE = 0.3
 
 
 @stage("scorer", Role.WEIGH, needs=["similarity", "same_name", "clash"], gives=["evidence", CONFIDENCE])
@@ -136,6 +137,8 @@ def _change_by_the_judge(pairs: Pairs, log_odds: Floats, networks: Mapping[str, 
     # They are easily taken in, so they cannot speak for labels that the relation model speaks against.
     differs = pairs["unvouched_difference"] > _MOST_DIFFERENCE_TO_RAISE
     change = np.where(differs & (pairs["name_contrast"] + pairs["narrower"] > 0.5), np.minimum(change, 0), change)
+    # Nor can they speak for labels that the embedder itself finds unrelated.
+    change = np.where(pairs["embedding"] < _LEAST_COSINE_TO_RAISE, np.minimum(change, 0), change)
     # Nor do they see the hierarchy, so they cannot undo what parents' names or properties say of such a difference.
     is_vouched = (pairs["unimplied_difference"] < pairs["unvouched_difference"]) | (pairs.scores.get("uses", 0) > 0)
     return np.where(differs & is_vouched, 0, change)
